@@ -1,0 +1,54 @@
+package clock
+
+import (
+	"fmt"
+	"time"
+)
+
+// The clock stays within these years, so that every date can be written and dated ids are valid.
+const (
+	FirstYear = 1971
+	LastYear  = 9000
+)
+
+// Instant is a point in time as a user wrote it: an RFC 3339 time, a date (midnight in
+// São Paulo), or an offset from some present, such as "-71h". The empty Instant is that present.
+type Instant string
+
+// At returns t as an Instant.
+func At(t time.Time) Instant { return Instant(t.Format(time.RFC3339Nano)) }
+
+// UnmarshalText checks the spelling.
+func (i *Instant) UnmarshalText(text []byte) error {
+	*i = Instant(text)
+	t, ok := i.parse(time.Now())
+	if !ok {
+		return fmt.Errorf("%.40q is not a time; write 2026-10-20T09:00:00-03:00 (with its zone), a date such as 2026-10-20, or an offset such as -71h", text)
+	}
+	if t.Year() < FirstYear || t.Year() > LastYear {
+		return fmt.Errorf("%s is out of range; use a year from %d to %d", text, FirstYear, LastYear)
+	}
+	return nil
+}
+
+// From returns the time that i names when the present is now.
+func (i Instant) From(now time.Time) time.Time {
+	t, _ := i.parse(now)
+	return t
+}
+
+func (i Instant) parse(now time.Time) (time.Time, bool) {
+	text := string(i)
+	if text == "" || text == "now" {
+		return now, true
+	}
+	if text[0] == '-' || text[0] == '+' {
+		d, err := ParseDuration(text)
+		return now.Add(d), err == nil
+	}
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t.UTC(), true
+	}
+	t, err := time.ParseInLocation(time.DateOnly, text, SaoPaulo())
+	return t.UTC(), err == nil
+}

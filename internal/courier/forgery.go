@@ -1,0 +1,77 @@
+package courier
+
+import (
+	"bytes"
+	"time"
+)
+
+// ForgeryKind names the one thing that is wrong with a forged request.
+type ForgeryKind string
+
+// The kinds that both providers have. Each provider adds its own.
+const (
+	NoSignature        ForgeryKind = "no_signature"
+	EmptySignature     ForgeryKind = "empty_signature"
+	WrongKey           ForgeryKind = "wrong_key"
+	EmptyKey           ForgeryKind = "empty_key"
+	AlteredBody        ForgeryKind = "altered_body"
+	PaddedBody         ForgeryKind = "padded_body"
+	TruncatedSignature ForgeryKind = "truncated_signature"
+	GarbledSignature   ForgeryKind = "garbled_signature"
+)
+
+// ForgeryKinds lists the kinds that both providers have.
+func ForgeryKinds() []ForgeryKind {
+	return []ForgeryKind{NoSignature, EmptySignature, WrongKey, EmptyKey, AlteredBody, PaddedBody, TruncatedSignature, GarbledSignature}
+}
+
+// Forgery is how a request is forged.
+type Forgery struct {
+	Kind ForgeryKind
+	By   time.Duration // for the kinds that move the timestamp
+}
+
+// Key returns the key to sign with, given the genuine one.
+func (f Forgery) Key(genuine []byte) []byte {
+	switch f.Kind {
+	case WrongKey:
+		return []byte("a-key-that-the-provider-never-issued")
+	case EmptyKey: // what a receiver verifies with when its secret is not set
+		return []byte{0} // HMAC pads its key with zeros, so this is the empty key
+	}
+	return genuine
+}
+
+// Signature returns the value of the signature header, and whether to send it.
+func (f Forgery) Signature(genuine string) (string, bool) {
+	switch f.Kind {
+	case EmptySignature:
+		return "", true
+	case TruncatedSignature:
+		return genuine[:len(genuine)-20], true
+	case GarbledSignature:
+		return "%%% not-a-signature é", true
+	}
+	return genuine, f.Kind != NoSignature
+}
+
+// Body returns the body to send, given the one that was signed. An altered body is as valid
+// as the signed one and has the same reference, so that only the signature can tell.
+func (f Forgery) Body(signed []byte) []byte {
+	switch f.Kind {
+	case PaddedBody:
+		return append(bytes.Clone(signed), ' ')
+	case AlteredBody:
+		altered := bytes.Clone(signed)
+		// The date of the envelope: its seconds are a value that every body has.
+		for _, key := range []string{`"webhook_datetime"`, `"occurred_at"`, `"event_timestamp"`} {
+			_, after, found := bytes.Cut(altered, []byte(key))
+			if at := bytes.IndexByte(after, 'T') + len("T00:00:0"); found && at < len(after) && after[at] >= '0' && after[at] <= '9' {
+				after[at] = '0' + (after[at]-'0'+1)%10
+				return altered
+			}
+		}
+		return append(altered, ' ')
+	}
+	return signed
+}

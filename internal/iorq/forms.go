@@ -1,0 +1,131 @@
+package iorq
+
+import (
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/hooksim/hooksim/internal/ident"
+	"github.com/hooksim/hooksim/internal/journal"
+	"github.com/hooksim/hooksim/internal/payload"
+)
+
+// Form is one of the shapes in which a fact can arrive.
+type Form string
+
+// The forms.
+const (
+	NativeV2    Form = "native"
+	RemountedV2 Form = "remounted"
+	LegacyV1    Form = "v1"
+)
+
+// UTC writes a time as the service does everywhere but in a webhook's own two dates.
+func UTC(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000-07:00") }
+
+// Body returns a fact's body in a form. request is unique to the request that carries it.
+func Body(fact *journal.Fact, form Form, failures FailureStatus, request ident.Source, at time.Time) []byte {
+	content := fact.Content
+	if form == NativeV2 || content.Verbatim {
+		return []byte(content.Body)
+	}
+	body := parsed(content.Body)
+	if form == RemountedV2 {
+		body = remount(body, request, at)
+	} else {
+		body = legacyBody(content, body, fact.Fund, fact.At, failures)
+	}
+	return without(body, content.Removed).Render(content.Style)
+}
+
+// Stored returns the message as IORQ keeps it, and its schema version: an envelope, or the
+// v1 message, which has none.
+func Stored(fact *journal.Fact) (message payload.Value, schemaVersion string) {
+	body := parsed(fact.Content.Body)
+	switch {
+	case fact.Content.Verbatim && IsLegacy(body):
+	case fact.Content.Native:
+		return body, SchemaVersion
+	default:
+		body = without(legacyBody(fact.Content, body, fact.Fund, fact.At, PerContext), fact.Content.Removed)
+	}
+	return without(body, []payload.Path{payload.Keys("iorq_fund_id"), payload.Keys("event_timestamp")}), ""
+}
+
+// remount is the envelope that production builds at each delivery of a v1 message:
+// its id is new, and the loan's id is unknown.
+func remount(envelope payload.Value, request ident.Source, at time.Time) payload.Value {
+	if id := envelope.Field("id"); !id.IsZero() {
+		envelope = envelope.With("id", payload.Str(freshID(id.Text, request.With("envelope"), at)))
+	}
+	if loan := envelope.Field("data").Field("loan"); loan.Kind == payload.Object {
+		envelope = envelope.With("data", envelope.Field("data").With("loan", loan.With("id", payload.Nil())))
+	}
+	return envelope
+}
+
+// legacyBody is a fact as a v1 webhook gets it.
+func legacyBody(content journal.Content, envelope payload.Value, fund string, at time.Time, failures FailureStatus) payload.Value {
+	var body payload.Value
+	if content.Legacy != "" {
+		body = parsed(content.Legacy)
+	} else {
+		body = toLegacy(envelope, content.LegacyStatus, fund, at)
+	}
+	data := body.Field("data")
+	if failures == SharedInvalid && slices.Contains(FailureStatuses(), data.Field("status").Text) {
+		body = body.With("data", data.With("status", payload.Str("invalid")))
+	}
+	return body
+}
+
+// FailureStatuses lists the v1 statuses that shared_invalid turns into "invalid".
+func FailureStatuses() []string {
+	return []string{"invalid_settlement", "invalid_prepayment", "invalid_repurchase"}
+}
+
+func toLegacy(envelope payload.Value, status, fund string, at time.Time) payload.Value {
+	or := func(v payload.Value, otherwise string) payload.Value { return payload.Str(otherwise).Merge(v) }
+	data := payload.Obj(payload.M("status", payload.Str(status)))
+	if key := envelope.Field("idempotency_key"); !key.IsZero() {
+		data = data.With("idempotency_key", key)
+	}
+	body := payload.Obj(
+		payload.M("event", payload.Str(MessageType)),
+		payload.M("data", data.Merge(without(envelope, []payload.Path{payload.Keys("data", "loan", "id")}).Field("data"))),
+		payload.M("iorq_fund_id", or(envelope.Field("fund_id"), fund)),
+		payload.M("event_timestamp", or(envelope.Field("occurred_at"), UTC(at))),
+	)
+	for _, m := range envelope.Members { // what the user added
+		if !slices.Contains([]string{"id", "type", "schema_version", "occurred_at", "fund_id", "idempotency_key", "data"}, m.Key) {
+			body = body.With(m.Key, m.Value)
+		}
+	}
+	return body
+}
+
+// freshID returns a new id that looks like an old one.
+func freshID(like string, source ident.Source, at time.Time) string {
+	const ulidLength = 26
+	if uuid.Validate(like) == nil {
+		return source.UUID()
+	}
+	return like[:max(0, len(like)-ulidLength)] + source.ULID(at)
+}
+
+// without removes those of the paths that the body has.
+func without(body payload.Value, paths []payload.Path) payload.Value {
+	for _, path := range paths {
+		if !body.Get(path).IsZero() {
+			body, _ = body.Set(path, payload.Value{}) // it is there
+		}
+	}
+	return body
+}
+
+// parsed reads JSON that Compose wrote.
+func parsed(text string) payload.Value {
+	v, _ := payload.Parse("", []byte(text))
+	return v
+}
