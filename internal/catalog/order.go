@@ -34,7 +34,7 @@ type Order struct {
 
 // Untouched reports whether the order is for a sample's exact bytes.
 func (o Order) Untouched() bool {
-	return o.Verbatim && o.Data.IsZero() && len(o.Edits)+len(o.Remove)+len(o.Style)+o.Padding == 0 && !o.ExtraFields
+	return o.Verbatim && o.Sample.Text != nil && o.Data.IsZero() && len(o.Edits)+len(o.Remove)+len(o.Style)+o.Padding == 0 && !o.ExtraFields
 }
 
 // Fill returns the entry's template, filled in. Each item of a list in o.Data gets an item
@@ -107,12 +107,10 @@ func (o Order) Finish(body payload.Value) (payload.Value, error) {
 
 // Prune makes the order's removals.
 func (o Order) Prune(body payload.Value) (_ payload.Value, err error) {
-	for _, path := range o.Remove {
-		if body, err = body.Set(path, payload.Value{}); err != nil {
-			return body, fmt.Errorf("cannot remove %s: %w", path, err)
-		}
+	for i := 0; i < len(o.Remove) && err == nil; i++ {
+		body, err = payload.Edits{{Path: o.Remove[i]}}.Apply(body)
 	}
-	return body, nil
+	return body, err
 }
 
 // newFields has one field of every JSON type, as a provider might add.

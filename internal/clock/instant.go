@@ -15,8 +15,15 @@ const (
 // São Paulo), or an offset from some present, such as "-71h". The empty Instant is that present.
 type Instant string
 
-// At returns t as an Instant.
-func At(t time.Time) Instant { return Instant(t.Format(time.RFC3339Nano)) }
+// Relative returns t as an offset from now, of at most some decades either way.
+func Relative(t, now time.Time) Instant {
+	const farthest = 10_000 * Day
+	offset := min(max(t.Sub(now), -farthest), farthest)
+	if offset < 0 {
+		return Instant(Format(offset))
+	}
+	return Instant("+" + Format(offset))
+}
 
 // UnmarshalText checks the spelling.
 func (i *Instant) UnmarshalText(text []byte) error {

@@ -71,18 +71,28 @@ func New(config Config) (*Courier, error) {
 // Close abandons the attempts on their way, which stay pending, and writes what is unsaved.
 // It is called without the lock.
 func (c *Courier) Close() error {
+	c.stop()
+	defer c.Abandon()
+	return c.Sync()
+}
+
+// Abandon is Close without the writing.
+func (c *Courier) Abandon() {
+	c.stop()
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	c.closed = true
+}
+
+func (c *Courier) stop() {
 	c.Lock()
 	c.cancel()
 	if c.timer != nil {
 		c.timer.Stop()
 	}
+	c.noteClock()
 	c.Unlock()
 	c.workers.Wait()
-	err := c.Sync()
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	c.closed = true
-	return err
 }
 
 // Notef tells the user of something that happened besides a request.

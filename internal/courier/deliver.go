@@ -45,7 +45,7 @@ type Message struct {
 func (m Message) Request(draft Draft) delivery.Request {
 	own, body := m.Sign(draft)
 	headers := append(make(delivery.Headers, 0, 1+len(own)+len(m.To.Headers)), delivery.Header{Name: "Content-Type", Value: "application/json"})
-	return delivery.Request{URL: cmp.Or(m.To.Dial, m.To.URL), Headers: append(append(headers, own...), m.To.Headers...), Body: body}
+	return delivery.Request{URL: m.To.Address(), Headers: append(append(headers, own...), m.To.Headers...), Body: body}
 }
 
 // Deliver makes the attempt that is due for d, number d.Made+1 of a total. It releases the
@@ -125,7 +125,8 @@ func (c *Courier) send(ctx context.Context, m Message, template journal.Attempt,
 		draft.Forgery = forgery
 		a := template
 		c.started++
-		a.ID, a.Fact, a.To, a.ToName, a.URL, a.Started = draft.IDs.ULID(a.At), m.Fact, to.Key, to.Name, delivery.Redact(cmp.Or(to.Dial, to.URL)), c.started
+		a.ID, a.Fact, a.To, a.ToName, a.Started = draft.IDs.ULID(a.At), m.Fact, to.Key, to.Name, c.started
+		a.URL, a.Registered = delivery.Redact(to.Address()), delivery.Redact(to.URL)
 		attempts[i], requests[i] = &a, m.Request(draft)
 	}
 	mask := maskFor(to)
@@ -199,7 +200,7 @@ func (m Message) Cosigned(ctx context.Context, request delivery.Request) (delive
 func simulate(a *journal.Attempt, p plan) {
 	a.Simulated, a.Reached, a.Fault = true, !p.outage && p.answer != Refused, "scripted"
 	if p.outage {
-		a.Fault = "outage"
+		a.Fault = journal.Outage
 	}
 	switch p.answer {
 	case Timeout:
@@ -213,7 +214,7 @@ func simulate(a *journal.Attempt, p plan) {
 
 func (e *Endpoint) observe(a *journal.Attempt, r delivery.Result, p plan) {
 	if r.Sent != nil {
-		a.Headers = r.Sent
+		a.URL, a.Headers = delivery.Redact(r.URL), r.Sent
 	}
 	a.Reached, a.Answer, a.Status, a.Failure, a.Latency = r.Connected, r.Status, r.Status, r.Failure, r.Latency
 	a.AnswerHeaders, a.AnswerBody, a.AnswerCut = r.Headers, string(r.Body), r.Cut

@@ -1,6 +1,7 @@
 package courier
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -32,6 +33,9 @@ type Endpoint struct {
 	parked []*Job
 	slots  chan struct{}
 }
+
+// Address returns the URL that requests are sent to.
+func (e *Endpoint) Address() string { return cmp.Or(e.Dial, e.URL) }
 
 // StandIn reports whether a script answers in place of a real receiver.
 func (e *Endpoint) StandIn() bool { return len(e.Script) > 0 }

@@ -34,6 +34,7 @@ type Options struct {
 
 // Result is what came of a request.
 type Result struct {
+	URL       string  // where it went, after any forward
 	Sent      Headers // every header line that went out
 	Connected bool
 	Status    int // 0 when there was no answer
@@ -50,12 +51,12 @@ func (r Result) OK() bool { return r.Status/100 == 2 }
 
 // Send makes one request on a fresh connection.
 func (c *Client) Send(ctx context.Context, request Request, options Options) Result {
-	defer options.Gate.leave()
-	u, err := c.Guard.Route(request.URL)
+
+	session, err := c.Open(request.URL)
 	if err != nil {
 		return Result{Failure: err.Error()}
 	}
-	session := Session{client: c, url: u}
+	session.keepAlive = false
 	defer session.Close()
 	return session.send(ctx, request, options)
 }
@@ -64,6 +65,7 @@ func (c *Client) Send(ctx context.Context, request Request, options Options) Res
 type Session struct {
 	client    *Client
 	url       *url.URL
+	address   string
 	keepAlive bool
 	conn      *connection
 	// Resent counts the requests that went out again, because the receiver closed the kept
@@ -74,7 +76,10 @@ type Session struct {
 // Open returns a Session for a URL.
 func (c *Client) Open(to string) (*Session, error) {
 	u, err := c.Guard.Route(to)
-	return &Session{client: c, url: u, keepAlive: true}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Session{client: c, url: u, address: u.String(), keepAlive: true}, nil
 }
 
 // Send makes one request, to the session's URL.
@@ -92,7 +97,7 @@ func (s *Session) Close() {
 
 func (s *Session) send(ctx context.Context, request Request, options Options) Result {
 	start := time.Now()
-	result := Result{Sent: request.Lines(s.url, s.keepAlive)}
+	result := Result{URL: s.address, Sent: request.Lines(s.url, s.keepAlive)}
 	reused := s.conn != nil
 	err := s.exchange(ctx, request, options, start, &result)
 	if err != nil && reused && dropped(err) && s.conn.silent() && ctx.Err() == nil {

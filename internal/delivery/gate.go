@@ -24,16 +24,11 @@ func NewGate(n int) *Gate {
 }
 
 func (g *Gate) wait() {
-	g.leave()
+	if g.missing.Add(-1) == 0 {
+		close(g.open)
+	}
 	select {
 	case <-g.open:
 	case <-time.After(gatePatience):
-	}
-}
-
-// leave counts a request as ready, or as one that failed before it got there.
-func (g *Gate) leave() {
-	if g != nil && g.missing.Add(-1) == 0 {
-		close(g.open)
 	}
 }

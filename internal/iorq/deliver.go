@@ -27,7 +27,8 @@ func (s *Service) Compose(order catalog.Order) (journal.Content, string, error) 
 		return journal.Content{}, "", fmt.Errorf("%s needs the fund's administrator, so it does not exist in sandbox; use production", order.Type)
 	}
 	content, ref, err := s.Catalog.Compose(order)
-	content.Native = !content.LegacyOnly &&
+	capturedV1 := content.Verbatim && content.Legacy != ""
+	content.Native = !content.LegacyOnly && !capturedV1 &&
 		(s.Environment != Production || order.Type == TestEvent || matches(s.NativeTypes, order.Type) || matches(s.cutOver, order.Type))
 	return content, ref, err
 }

@@ -41,16 +41,13 @@ func Body(fact *journal.Fact, form Form, failures FailureStatus, request ident.S
 
 // Stored returns the message as IORQ keeps it, and its schema version: an envelope, or the
 // v1 message, which has none.
-func Stored(fact *journal.Fact) (message payload.Value, schemaVersion string) {
-	body := parsed(fact.Content.Body)
-	switch {
-	case fact.Content.Verbatim && IsLegacy(body):
-	case fact.Content.Native:
-		return body, SchemaVersion
-	default:
-		body = without(legacyBody(fact.Content, body, fact.Fund, fact.At, PerContext), fact.Content.Removed)
+func Stored(fact *journal.Fact) (message, schemaVersion string) {
+	content := fact.Content
+	if content.Native {
+		return content.Body, SchemaVersion
 	}
-	return without(body, []payload.Path{payload.Keys("iorq_fund_id"), payload.Keys("event_timestamp")}), ""
+	body := without(legacyBody(content, parsed(content.Body), fact.Fund, fact.At, PerContext), content.Removed)
+	return without(body, []payload.Path{payload.Keys("iorq_fund_id"), payload.Keys("event_timestamp")}).String(), ""
 }
 
 // remount is the envelope that production builds at each delivery of a v1 message:

@@ -2,7 +2,6 @@ package iorq
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,16 +14,6 @@ import (
 	"github.com/hooksim/hooksim/internal/journal"
 )
 
-// The ways in which an operation is refused, worded as the service's error codes.
-var (
-	ErrAlreadyExists   = errors.New("webhook_already_exists: this credential has already registered that URL")
-	ErrLimitReached    = errors.New("webhook_limit_reached: this credential has too many active webhooks in the fund")
-	ErrNotDeliverable  = errors.New("webhook_not_deliverable: the webhook is not ACTIVE")
-	ErrTestRateLimited = errors.New("webhook_test_rate_limited: the webhook has had 10 test events in the last hour")
-	ErrNotReplayable   = errors.New("event_not_replayable: the event was delivered, or is still being retried")
-	ErrAlreadyReplayed = errors.New("event_already_replayed: the event has already been replayed")
-)
-
 // Operation is something that was done to a webhook. One of its other fields is set.
 type Operation struct {
 	Webhook    *Webhook
@@ -32,7 +21,8 @@ type Operation struct {
 	Patch      *Patch
 	Rotation   time.Duration // how long the old secret lasts
 	Test       *journal.Fact
-	Replayed   []*journal.Delivery
+	Replayed   *journal.Delivery
+	Range      []time.Time // the two ends of a replay by range
 }
 
 func (s *Service) tell(op Operation) {
@@ -71,18 +61,31 @@ func (s *Service) Add(w *Webhook) {
 	w.ID = cmp.Or(w.ID, s.courier.IDs.With("webhook").Nth(w.Seq).ULID(now))
 	w.Key, w.Name = w.ID, cmp.Or(w.Name, w.ID)
 	w.Status, w.Created, w.Updated = Active, now, now
-	w.Contract, w.FailureStatus = cmp.Or(w.Contract, defaultContract(now)), cmp.Or(w.FailureStatus, PerContext)
+	s.index(w)
+	s.complete(w, w.Secret)
+}
+
+// Redeclare gives a stored webhook the settings of a changed declaration, and keeps its history.
+func (s *Service) Redeclare(w, declared *Webhook) {
+	w.Name, w.URL, w.Dial, w.Headers, w.Script = declared.Name, declared.URL, declared.Dial, declared.Headers, declared.Script
+	w.Fund, w.Client, w.Declared, w.Updated = declared.Fund, declared.Client, declared.Declared, s.courier.Clock.Now()
+	w.Contract, w.EventTypes, w.MaxAttempts, w.FailureStatus = declared.Contract, declared.EventTypes, declared.MaxAttempts, declared.FailureStatus
+	s.complete(w, declared.Secret)
+}
+
+// complete fills in the settings that a webhook leaves out.
+func (s *Service) complete(w *Webhook, secret string) {
+	w.Contract, w.FailureStatus = cmp.Or(w.Contract, defaultContract(w.Created)), cmp.Or(w.FailureStatus, PerContext)
 	if w.EventTypes == nil {
 		w.EventTypes = []string{"*"}
 	}
-	s.SetSecret(w, w.Secret)
+	s.setSecret(w, secret)
 	s.noteUnknown(w.EventTypes)
-	s.index(w)
 	w.Changed()
 }
 
-// SetSecret gives a webhook a secret, or a new one of IORQ's making if it is "".
-func (s *Service) SetSecret(w *Webhook, secret string) {
+// setSecret gives a webhook a secret, or a new one of IORQ's making if it is "".
+func (s *Service) setSecret(w *Webhook, secret string) {
 	if secret == "" {
 		source := s.courier.IDs.With("secret").With(w.ID).With(w.Secret)
 		secret = StandardSecret(secretPrefix + source.Text(ident.Mixed, 31))
@@ -134,30 +137,37 @@ type Patch struct {
 	Headers       *delivery.Headers // replaces the whole set
 }
 
-// Update changes a webhook, wholly or not at all.
-func (s *Service) Update(w *Webhook, p Patch) error {
-	moved := p.URL != "" && p.URL != w.URL
-	if p.Status == Active && w.Status != Active {
-		if err := s.roomFor(w); err != nil {
-			return err
-		}
-	}
-	if moved {
-		if err := s.urlFree(w, p.URL); err != nil {
-			return err
-		}
+// Apply copies a patch's settings, all but its status, to the webhook.
+func (w *Webhook) Apply(p Patch) {
+	if p.URL != "" && p.URL != w.URL {
 		w.URL, w.Dial = p.URL, ""
 	}
 	w.Contract, w.FailureStatus = cmp.Or(p.Contract, w.Contract), cmp.Or(p.FailureStatus, w.FailureStatus)
 	if p.EventTypes != nil {
 		w.EventTypes = p.EventTypes
-		s.noteUnknown(p.EventTypes)
 	}
 	if p.Headers != nil {
 		w.Headers = *p.Headers
 	}
 	if p.MaxAttempts != nil {
 		w.MaxAttempts = *p.MaxAttempts
+	}
+}
+
+// Update changes a webhook, wholly or not at all.
+func (s *Service) Update(w *Webhook, p Patch) (err error) {
+	if p.URL != "" && p.URL != w.URL {
+		err = s.urlFree(w, p.URL)
+	}
+	if p.Status == Active && w.Status != Active {
+		err = cmp.Or(err, s.roomFor(w))
+	}
+	if err != nil {
+		return err
+	}
+	w.Apply(p)
+	s.noteUnknown(p.EventTypes)
+	if p.MaxAttempts != nil {
 		s.endPending(w, func(d *journal.Delivery) {
 			if d.Made >= w.Attempts() {
 				d.State = journal.Failed
@@ -194,13 +204,13 @@ func (s *Service) endPending(w *Webhook, end func(*journal.Delivery)) {
 	}
 }
 
-// Rotate gives a webhook a secret, as SetSecret does. For some hours, or the default number
+// Rotate gives a webhook a secret, as setSecret does. For some hours, or the default number
 // if 0, deliveries are signed with the old one too.
 func (s *Service) Rotate(w *Webhook, secret string, hours int) {
 	grace := time.Duration(cmp.Or(hours, s.Assume.RotationHours, 24)) * time.Hour
 	w.Updated = s.courier.Clock.Now()
 	w.PreviousSecret, w.PreviousExpires = w.Secret, w.Updated.Add(grace)
-	s.SetSecret(w, secret)
+	s.setSecret(w, secret)
 	s.courier.Notef("webhook %s has a new secret; for %s it is signed with the old one too", w.Name, clock.Format(grace))
 	s.tell(Operation{Webhook: w, Rotation: grace})
 }

@@ -49,6 +49,7 @@ func (s *Service) Replay(d *journal.Delivery) (*journal.Delivery, error) {
 	case !d.Replayable():
 		return nil, ErrNotReplayable
 	}
+	s.tell(Operation{Webhook: w, Replayed: d})
 	return s.replay(w, []*journal.Delivery{d})[0], nil
 }
 
@@ -69,6 +70,7 @@ func (s *Service) ReplayRange(w *Webhook, from, to time.Time) ([]*journal.Delive
 			chosen = append(chosen, d)
 		}
 	}
+	s.tell(Operation{Webhook: w, Range: []time.Time{from, to}})
 	return s.replay(w, chosen), nil
 }
 
@@ -78,9 +80,6 @@ func (s *Service) replay(w *Webhook, originals []*journal.Delivery) []*journal.D
 		again := s.open(w, d.Fact, s.courier.IDs.With("replay").With(d.ID).ULID(s.courier.Clock.Now()))
 		again.ReplayOf, again.Why, d.ReplayedBy = d.ID, "replayed, with a new webhook-id", again.ID
 		replays[i] = again
-	}
-	if len(replays) > 0 {
-		s.tell(Operation{Webhook: w, Replayed: originals})
 	}
 	return replays
 }

@@ -105,8 +105,11 @@ const (
 	Forgery   Kind = "forgery"
 )
 
-// HungUp is the Fault of a request whose sender did not wait for the answer.
-const HungUp = "hang-up"
+// The Faults under which a request says nothing about the destination's own answer.
+const (
+	Outage = "outage"
+	HungUp = "hang-up"
+)
 
 // Attempt is one request, with secrets masked. It never changes once it is recorded.
 type Attempt struct {
@@ -123,9 +126,10 @@ type Attempt struct {
 	Why        string    `json:"why,omitempty"`
 	Next       string    `json:"next,omitempty"`
 
-	URL     string           `json:"url"`
-	Headers delivery.Headers `json:"headers"`
-	Body    string           `json:"body"`
+	URL        string           `json:"url"`        // where it was sent
+	Registered string           `json:"registered"` // the URL that the provider has for the destination
+	Headers    delivery.Headers `json:"headers"`
+	Body       string           `json:"body"`
 
 	Reached       bool             `json:"reached"`             // the destination got the request
 	Simulated     bool             `json:"simulated,omitempty"` // a script or an outage answered, not the network

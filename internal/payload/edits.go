@@ -32,10 +32,32 @@ func ParseEdit(text string) (Edit, error) {
 func (edits Edits) Apply(v Value) (_ Value, err error) {
 	for _, edit := range edits {
 		if v, err = v.Set(edit.Path, edit.Value); err != nil {
-			return v, fmt.Errorf("cannot change %s: %w", edit.Path, err)
+			return v, &EditError{edit.Path, edit.Value.IsZero(), err}
 		}
 	}
 	return v, nil
+}
+
+// EditError is an edit that does not fit the body.
+type EditError struct {
+	Path    Path
+	Removal bool
+	Cause   error
+}
+
+func (e *EditError) Error() string {
+	if e.Removal {
+		return fmt.Sprintf("cannot remove %s: %v", e.Path, e.Cause)
+	}
+	return fmt.Sprintf("cannot set %s: %v", e.Path, e.Cause)
+}
+
+// Fill returns the edits with their values filled, as Value.Fill does.
+func (edits Edits) Fill(value func(name string) Value) (filled Edits) {
+	for _, edit := range edits {
+		filled = append(filled, Edit{edit.Path, edit.Value.Fill(value)})
+	}
+	return filled
 }
 
 // UnmarshalNode reads either form.

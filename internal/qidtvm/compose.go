@@ -1,6 +1,7 @@
 package qidtvm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,23 @@ func envelope(event Event, order catalog.Order) payload.Value {
 		return payload.Obj(data, eventType, at)
 	}
 	return payload.Obj(eventType, at, data)
+}
+
+// Subjects returns each reference that a body is about, with the status that it gives it.
+func (c Catalog) Subjects(body payload.Value) map[string]string {
+	event, _ := catalog.Find(c.All(), c.TypeOf(body))
+	if body.Get(event.Ref).Text == "" {
+		event.Ref = refIn(body)
+	}
+	items, subjects := body.Field("data"), map[string]string{}
+	if items.Kind != payload.Array {
+		items = payload.List(items)
+	}
+	for i := 0; i < len(items.Members) && event.Ref != nil; i++ {
+		item := items.Members[i].Value
+		subjects[item.Find(event.Ref[len(event.Ref)-1].Key).Text] = item.Field(cmp.Or(event.Status, "status")).Text
+	}
+	return subjects
 }
 
 // refIn finds the reference in a sample whose shape the catalogue does not know:

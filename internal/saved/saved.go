@@ -2,8 +2,10 @@
 package saved
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // Store keeps records, by kind and key, across restarts.
@@ -64,6 +66,8 @@ func (l *Log) Take() (changes []Change, undo func(), err error) {
 		}
 		changes = append(changes, change)
 	}
+	// In key order, a B-tree takes a large batch in linear time.
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Seq, b.Seq)) })
 	l.dirty = nil
 	return changes, func() {
 		for key, record := range taken {

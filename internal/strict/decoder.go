@@ -176,9 +176,13 @@ func IsNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag(
 
 // Scalar returns a plain scalar, as if text had been typed in a file without quotes.
 func Scalar(text string) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
 	if text == "" {
-		n.Style = yaml.DoubleQuotedStyle
+		return Quoted(text)
 	}
-	return n
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
+}
+
+// Quoted returns a scalar that is text, whatever it spells.
+func Quoted(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Tag: "!!str", Value: text}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -43,6 +44,14 @@ func ReadText(name string, r io.Reader) ([]byte, error) {
 		return nil, Problem{PlaceOf(name, text, at), "this text is not UTF-8; save the file as UTF-8"}
 	}
 	return text, nil
+}
+
+// Beside resolves a path that a file names, which is relative to that file's folder.
+func Beside(file, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
 }
 
 func unreadable(path string, err error) error {

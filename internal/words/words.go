@@ -86,3 +86,15 @@ func Shell(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// Convert returns a list of one kind of string as another. Nil stays nil, and empty stays empty.
+func Convert[To, From ~string](list []From) []To {
+	if list == nil {
+		return nil
+	}
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = To(item)
+	}
+	return converted
+}

@@ -1,0 +1,180 @@
+// Package manager is IORQ's webhook-sender-manager: the REST API over an iorq.Service.
+package manager
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/gorilla/mux"
+
+	"github.com/hooksim/hooksim/internal/courier"
+	"github.com/hooksim/hooksim/internal/iorq"
+)
+
+// MaxBody is the largest request body that the API reads.
+const MaxBody = 1 << 20
+
+// The routes that IORQ does not publish, unless the catalogue gives others.
+const (
+	DefaultRotatePath      = "/api/webhook/{webhook_id}/rotate-secret"
+	DefaultReplayRangePath = "/api/events/webhook/{webhook_id}/replay"
+)
+
+// Config is what an API is made from.
+type Config struct {
+	Funds      []string         // the funds that exist; nil means any
+	Tokens     map[string]Grant // fixed tokens, besides those that Grant.Token mints
+	StrictURLs bool             // refuse local and http:// URLs, as IORQ does
+}
+
+// API answers the management routes.
+type API struct {
+	Config
+	service  *iorq.Service
+	courier  *courier.Courier
+	router   *mux.Router
+	verified map[string]*Grant
+	faults   map[string]int // how many more times each code is to be answered
+}
+
+// call is one request that has passed the gateway. Handlers run with the courier's lock held.
+type call struct {
+	*http.Request
+	id    string // the route's one parameter
+	body  []byte // nil when it is too large
+	grant *Grant
+	fund  string
+	now   time.Time
+}
+
+type route struct {
+	method, path, permission string
+	status                   int
+	handle                   func(*call) (any, error)
+	assumed                  bool
+}
+
+// New returns the API of a service.
+func New(service *iorq.Service, c *courier.Courier, config Config) *API {
+	a := &API{Config: config, service: service, courier: c, router: mux.NewRouter(), verified: map[string]*Grant{}, faults: map[string]int{}}
+	const get, post, patch, ok, accepted = http.MethodGet, http.MethodPost, http.MethodPatch, http.StatusOK, http.StatusAccepted
+	rotate, replayRange := service.Assume.RotatePath, service.Assume.ReplayRangePath
+	for _, r := range []route{
+		{get, "/api/webhook/{webhook_id}", canRead, ok, a.getWebhook, false},
+		{get, "/api/webhook", canRead, ok, a.listWebhooks, false},
+		{post, "/api/webhook", canCreate, ok, a.register, false},
+		{patch, "/api/webhook/{webhook_id}", canUpdate, ok, a.update, false},
+		{post, "/api/webhook/{webhook_id}/test", canTest, accepted, a.sendTest, false},
+		{post, cmp.Or(rotate, DefaultRotatePath), canRotate, ok, a.rotate, rotate == ""},
+		{get, "/api/events/webhook/{webhook_id}", canReadEvent, ok, a.listEvents, false},
+		{post, cmp.Or(replayRange, DefaultReplayRangePath), canReplay, accepted, a.replayRange, replayRange == ""},
+		{get, "/api/events/{event_id}", canReadEvent, ok, a.getEvent, false},
+		{post, "/api/events/{event_id}/replay", canReplay, accepted, a.replay, false},
+		{get, "/api/attempts/event/{event_id}", canReadTry, ok, a.listAttempts, false},
+		{get, "/api/attempts/{attempt_id}", canReadTry, ok, a.getAttempt, false},
+	} {
+		a.router.Methods(r.method).Path(r.path).Handler(a.endpoint(r))
+	}
+	a.router.NotFoundHandler = a.always(refuse(http.StatusNotFound, "not_found", "Not Found"))
+	a.router.MethodNotAllowedHandler = a.always(refuse(http.StatusMethodNotAllowed, "method_not_allowed", "Method Not Allowed"))
+	return a
+}
+
+// Fail makes the next calls answer with an error code. It is called with the courier's lock held.
+func (a *API) Fail(code string, times int) { a.faults[code] = times }
+
+// Recover ends every Fail. It is called with the courier's lock held.
+func (a *API) Recover() { clear(a.faults) }
+
+// injected returns the first of these faults that is pending, and uses it up.
+func (a *API) injected(codes ...string) error {
+	for _, code := range codes {
+		if a.faults[code] > 0 {
+			a.faults[code]--
+			return provoked(code)
+		}
+	}
+	return nil
+}
+
+// ServeHTTP routes without mux's own ServeHTTP, which copies the request twice to carry the parameters.
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var match mux.RouteMatch
+	a.router.Match(r, &match)
+	id := ""
+	for _, value := range match.Vars {
+		id = value
+	}
+	match.Handler.(handler)(w, r, id)
+}
+
+// handler serves a route, given its one parameter.
+type handler func(w http.ResponseWriter, r *http.Request, id string)
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h(w, r, "") }
+
+func (a *API) always(r *refusal) handler {
+	return a.endpoint(route{handle: func(*call) (any, error) { return nil, r }})
+}
+
+func (a *API) endpoint(rt route) handler {
+	return func(w http.ResponseWriter, r *http.Request, id string) {
+		c := &call{Request: r, id: id, body: []byte{}}
+		if r.Method != http.MethodGet {
+			var err error
+			if c.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody)); err != nil {
+				c.body = nil
+			}
+		}
+		answer, err := a.serve(rt, c)
+		// Nothing is acknowledged, or even shown, before it is stored.
+		if err = errors.Join(err, a.courier.Sync()); err != nil {
+			refused := refusalOf(err)
+			write(w, refused.status, refused.body(c.now))
+			return
+		}
+		write(w, rt.status, answer)
+	}
+}
+
+// serve refuses in IORQ's order: gateway, fund header, access, and then whatever the route does.
+func (a *API) serve(rt route, c *call) (answer any, err error) {
+	a.courier.Lock()
+	defer a.courier.Unlock()
+	c.now = a.courier.Clock.Now()
+	if c.grant, err = a.authenticate(c.Request, c.now); err != nil {
+		return nil, err
+	}
+	if a.courier.Err() != nil {
+		return nil, provoked("service_unavailable")
+	}
+	if rt.permission == "" {
+		return rt.handle(c)
+	}
+	if err = a.injected("auth_keys_unavailable", "service_unavailable", "internal_error"); err != nil {
+		return nil, err
+	}
+	if c.fund, err = fundOf(c.Request); err != nil {
+		return nil, err
+	}
+	if err = a.authorize(c, rt.permission); err != nil {
+		return nil, err
+	}
+	if rt.assumed {
+		a.courier.NoteOnce("the path of POST " + rt.path + " is assumed, since IORQ does not publish it; --catalog can change it")
+	}
+	defer a.courier.Launch()
+	return rt.handle(c)
+}
+
+func write(w http.ResponseWriter, status int, body any) {
+	w.Header()["Content-Type"] = []string{"application/json"}
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(body) // the client has gone
+}
