@@ -95,7 +95,7 @@ func (o Order) Finish(body payload.Value) (payload.Value, error) {
 		body = body.Merge(newFields().With("data", newFields()))
 	}
 	if o.Padding > 0 {
-		padding := payload.Str(strings.Repeat("Observação. ", o.Padding/len("Observação. ")+1))
+		padding := payload.Str(strings.Repeat("texto longo ", o.Padding/len("texto longo ")+1))
 		if data := body.Field("data"); data.Kind == payload.Object {
 			body = body.With("data", data.With("notes", padding))
 		} else {

@@ -18,13 +18,11 @@ func ParseSample(file string, text []byte) (*Sample, error) {
 	if err != nil {
 		return nil, err
 	}
+	sample := &Sample{file, text, body}
 	if body.Field("data").IsZero() {
-		return nil, strict.Problem{
-			Place:   strict.Place{File: file, Line: 1, Column: 1},
-			Message: `this is not a webhook body, since it has no "data"; save the whole body as the provider sent it`,
-		}
+		return nil, sample.Problem(`this is not a webhook body, since it has no "data"; save the whole body as the provider sent it`)
 	}
-	return &Sample{file, text, body}, nil
+	return sample, nil
 }
 
 // Style returns the style that the sample was sent in, or usual if that cannot be told.
@@ -33,4 +31,18 @@ func (s *Sample) Style(usual payload.Style) payload.Style {
 		return usual
 	}
 	return payload.StyleOf(s.Text, s.Body, usual)
+}
+
+// ReadSample reads a body from a file.
+func ReadSample(path string) (*Sample, error) {
+	text, err := strict.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSample(path, text)
+}
+
+// Problem places a message at the start of the sample.
+func (s *Sample) Problem(message string) error {
+	return strict.Problem{Place: strict.Place{File: s.File, Line: 1, Column: 1}, Message: message}
 }

@@ -39,7 +39,9 @@ func (v Values) Get(name string) payload.Value {
 		}
 		return payload.Str(v.Ref)
 	case "money":
-		cents := strconv.Itoa(10_000 + v.Choices.With(name).Intn(990_000))
+		// It never ends in 0, or one seed in ten would trip a receiver that re-encodes, wherever it fell.
+		source := v.Choices.With(name)
+		cents := strconv.Itoa(10*(1000+source.Intn(99_000)) + 1 + int(source[31])%9)
 		return payload.Num(cents[:len(cents)-2] + "." + cents[len(cents)-2:])
 	case "uuid":
 		text = v.IDs.With(name).UUID()

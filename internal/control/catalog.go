@@ -9,8 +9,8 @@ import (
 
 	"github.com/hooksim/hooksim/internal/engine"
 	"github.com/hooksim/hooksim/internal/ident"
+	"github.com/hooksim/hooksim/internal/iorq"
 	"github.com/hooksim/hooksim/internal/iorq/manager"
-	"github.com/hooksim/hooksim/internal/payload"
 )
 
 type eventType struct {
@@ -39,10 +39,10 @@ func (s *Server) catalog(r *http.Request) (any, error) {
 
 type exampleAnswer struct {
 	Body string `json:"body"`
-	Data string `json:"data"`
 }
 
-// example shows a body as text, since a client's JSON parser would respell its numbers.
+// example shows a body as an emit's edits see it, which for IORQ is native v2. It is text,
+// since a client's JSON parser would respell its numbers.
 func (s *Server) example(r *http.Request) (any, error) {
 	provider, err := providerOf(r)
 	if err != nil {
@@ -50,11 +50,12 @@ func (s *Server) example(r *http.Request) (any, error) {
 	}
 	config := s.Engine().Config()
 	config.RunID, config.Start = ident.Fresh(), s.Engine().Now()
+	config.IORQ.Environment, config.IORQ.Contract = iorq.Sandbox, iorq.V2
 	body, err := engine.Example(config, provider, mux.Vars(r)["type"])
 	if err != nil {
 		return nil, refuse(http.StatusNotFound, "not_found", "%v", err)
 	}
-	return exampleAnswer{body, string(payload.Typed(body).Field("data").Render(payload.Style{Indent: "  "}))}, nil
+	return exampleAnswer{body}, nil
 }
 
 //go:embed openapi/*.yaml

@@ -33,7 +33,8 @@ type recorder struct {
 
 func (r *recorder) begin(config engine.Config, state engine.State) {
 	r.setup, r.start, r.earlier = config.WithMe(), state.Now, state.Journal.Facts
-	r.setup.Webhooks = slices.Clone(r.setup.Webhooks)
+	r.setup.Webhooks, r.setup.NativeTypes = slices.Clone(r.setup.Webhooks), config.IORQ.NativeTypes
+	r.setup.StopAtFirstFailure = config.Catalog.QIDTVM.Assume.StopAtFirstFailure
 	if r.setup.Environment = config.IORQ.Environment; r.setup.Environment == iorq.Sandbox {
 		r.setup.Environment = ""
 	}

@@ -18,6 +18,9 @@ import (
 	"github.com/hooksim/hooksim/internal/ident"
 )
 
+// DefaultHistory is how many attempts a server keeps.
+const DefaultHistory = 200_000
+
 // Options is what a Server is made from.
 type Options struct {
 	// Engine returns the configuration to start from, and to go back to on a reset.

@@ -29,6 +29,9 @@ type Draft struct {
 	Forgery  Forgery      // zero for a genuine request
 }
 
+// Cosign computes more headers from a body.
+type Cosign func(ctx context.Context, body []byte) (delivery.Headers, error)
+
 // Message is a fact as it goes to one destination.
 type Message struct {
 	Fact     *journal.Fact
@@ -38,7 +41,7 @@ type Message struct {
 	// Sign returns the provider's headers and the body, rendered and signed.
 	Sign func(Draft) (delivery.Headers, []byte)
 	// Cosign, when it is set, adds headers computed from the body. It is called without the lock.
-	Cosign func(ctx context.Context, body []byte) (delivery.Headers, error)
+	Cosign Cosign
 }
 
 // Request returns the message as one request. It changes nothing.
@@ -131,9 +134,7 @@ func (c *Courier) send(ctx context.Context, m Message, template journal.Attempt,
 	}
 	mask := maskFor(to)
 	p.options.Deadline = cmp.Or(c.Timeout, m.Deadline)
-	if forgery.Kind != "" {
-		m.Cosign = nil // a forger cannot compute it either
-	}
+	m.Cosign = forgery.cosign(m.Cosign)
 	if to.slots == nil {
 		to.slots = make(chan struct{}, MaxTogether)
 	}
@@ -198,7 +199,7 @@ func (m Message) Cosigned(ctx context.Context, request delivery.Request) (delive
 }
 
 func simulate(a *journal.Attempt, p plan) {
-	a.Simulated, a.Reached, a.Fault = true, !p.outage && p.answer != Refused, "scripted"
+	a.Simulated, a.Reached, a.Fault = true, !p.outage && p.answer != Refused, journal.Scripted
 	if p.outage {
 		a.Fault = journal.Outage
 	}

@@ -2,7 +2,10 @@ package courier
 
 import (
 	"bytes"
+	"context"
 	"time"
+
+	"github.com/hooksim/hooksim/internal/delivery"
 )
 
 // ForgeryKind names the one thing that is wrong with a forged request.
@@ -74,4 +77,17 @@ func (f Forgery) Body(signed []byte) []byte {
 		return append(altered, ' ')
 	}
 	return signed
+}
+
+// cosign returns the second signature that a forger could offer: that of another body, or none.
+func (f Forgery) cosign(genuine Cosign) Cosign {
+	switch {
+	case f.Kind == "":
+		return genuine
+	case genuine == nil || f.Kind != WrongKey && f.Kind != AlteredBody:
+		return nil
+	}
+	return func(ctx context.Context, body []byte) (delivery.Headers, error) {
+		return genuine(ctx, append(bytes.Clone(body), '\n'))
+	}
 }

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"time"
 
 	"github.com/hooksim/hooksim/internal/catalog"
+	"github.com/hooksim/hooksim/internal/courier"
 	"github.com/hooksim/hooksim/internal/delivery"
 	"github.com/hooksim/hooksim/internal/iorq"
 	"github.com/hooksim/hooksim/internal/iorq/manager"
@@ -57,13 +57,14 @@ type Target struct {
 	AgentKey, Fund         string
 	Environment            iorq.Environment
 	Contract               iorq.Contract
+	NativeTypes            []Pattern
 
 	Edits   payload.Edits     // made to every body
 	Samples []*catalog.Sample // the templates of their types
 
 	Probe   *probe.Probe
 	Prepare probe.Prepare
-	Cosign  func(ctx context.Context, body []byte) (delivery.Headers, error)
+	Cosign  courier.Cosign
 }
 
 // Target returns the address of a provider's target.
@@ -87,36 +88,9 @@ func (c Config) WithDefaults() Config {
 	}
 	i.Secret, i.Fund = cmp.Or(i.Secret, iorq.DefaultSecret), cmp.Or(i.Fund, iorq.DefaultFund)
 	i.Environment, i.Contract = cmp.Or(c.Setup.Environment, i.Environment, iorq.Sandbox), cmp.Or(i.Contract, iorq.V2)
+	if c.Setup.NativeTypes != nil {
+		i.NativeTypes = c.Setup.NativeTypes
+	}
 	c.Catalog.QIDTVM.Assume.StopAtFirstFailure = c.Catalog.QIDTVM.Assume.StopAtFirstFailure || c.Setup.StopAtFirstFailure
 	return c
-}
-
-// Catalog is what a user's catalogue file adds to both providers' own.
-type Catalog struct {
-	QIDTVM qidtvm.Catalog `yaml:"qidtvm" doc:"QI DTVM's event types and assumed values."`
-	IORQ   iorq.Catalog   `yaml:"iorq" doc:"IORQ's event types and assumed values."`
-}
-
-// Entries returns a provider's event types.
-func (c Catalog) Entries(provider string) []catalog.Entry {
-	if provider == qidtvm.Name {
-		return catalog.Entries(c.QIDTVM.All())
-	}
-	return catalog.Entries(c.IORQ.All())
-}
-
-// Of returns a provider's catalogue.
-func (c Catalog) Of(provider string) Composer {
-	if provider == qidtvm.Name {
-		return c.QIDTVM
-	}
-	return c.IORQ
-}
-
-// DefaultEvent returns the type that stands for a provider's events when none is chosen.
-func DefaultEvent(provider string) string {
-	if provider == qidtvm.Name {
-		return qidtvm.DefaultEvent
-	}
-	return iorq.DefaultEvent
 }

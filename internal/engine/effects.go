@@ -100,16 +100,34 @@ func (e Effect) ask(ctx context.Context) (actual string, final bool, err error) 
 	return strconv.Itoa(now - before), now-before >= *e.Count, err
 }
 
-// AwaitEffects polls until every effect has shown, or the timeout has passed.
-func AwaitEffects(ctx context.Context, patience probe.Patience, effects []Effect) (reached bool, err error) {
-	return patience.Poll(ctx, func() (bool, error) {
-		for ; len(effects) > 0; effects = effects[1:] {
-			if _, final, err := effects[0].Read(ctx); err != nil || !final {
-				return false, err
-			}
+// Answers returns what the probe said before the event was first sent, and what it says now.
+func (e Effect) Answers(ctx context.Context) (before, now string, err error) {
+	if e.before.err != nil {
+		return "", "", e.before.err
+	}
+	now, err = e.Probe.Read(ctx, e.Ref)
+	return e.before.text, now, err
+}
+
+// Optional reports whether missing the effect is only a warning.
+func (e Effect) Optional() bool { return e.expect.Warn }
+
+// AwaitEffects polls until every effect has shown, or one has not within the timeout. Each has
+// the whole timeout, so that a slow queue that is making progress is waited for.
+func AwaitEffects(ctx context.Context, patience probe.Patience, effects []Effect) (bool, error) {
+	for _, effect := range effects {
+		if effect.Count != nil && *effect.Count == 0 {
+			continue
 		}
-		return true, nil
-	})
+		reached, err := patience.Poll(ctx, func() (bool, error) {
+			_, final, err := effect.Read(ctx)
+			return final, err
+		})
+		if !reached {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // JudgeEffects waits for the effects, then for any that should not come, and reads them all.

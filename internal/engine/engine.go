@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -93,7 +94,7 @@ func (e *Engine) wire() (err error) {
 		return err
 	}
 	e.iorq, err = iorq.New(e.courier, iorq.Config{
-		Catalog: config.Catalog.IORQ, Environment: io.target.Environment, NativeTypes: patterns(setup.NativeTypes),
+		Catalog: config.Catalog.IORQ, Environment: io.target.Environment, NativeTypes: patterns(io.target.NativeTypes),
 		Cosign: io.target.Cosign, OnChange: e.recordOperation,
 	})
 	for i := 0; i < len(setup.Webhooks) && err == nil; i++ {
@@ -113,6 +114,9 @@ func (e *Engine) wire() (err error) {
 
 // Close abandons the requests on their way and stores what is unsaved.
 func (e *Engine) Close() error { return e.courier.Close() }
+
+// Settle waits for the requests on their way.
+func (e *Engine) Settle(ctx context.Context) error { return e.courier.Settle(ctx) }
 
 // Config returns the configuration, with its defaults filled in.
 func (e *Engine) Config() Config { return e.config }

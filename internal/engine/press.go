@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hooksim/hooksim/internal/courier"
@@ -50,23 +52,48 @@ func (p *Press) Print(n int64, at time.Time) (Printed, error) {
 	return Printed{p.run.side.Message(fact, p.to[0]), p}, nil
 }
 
+// Distinct reports whether the target's edits leave each fact a reference and a key of its own.
+func (p *Press) Distinct() error {
+	one, errOne := p.Print(1, p.run.config.Start)
+	two, errTwo := p.Print(2, p.run.config.Start)
+	if err := cmp.Or(errOne, errTwo); err != nil {
+		return err
+	}
+	key := func(m Printed) string { return cmp.Or(eventValue(m.Fact, "idempotency_key").Text, m.Fact.Content.Body) }
+	if one.Fact.Ref == two.Fact.Ref || key(one) == key(two) {
+		return errors.New("--set fixes the reference or the idempotency_key, and each event needs its own; leave that out, and use --prepare if the receiver must know the loan")
+	}
+	return nil
+}
+
+// Body returns the fact's body, as its first request will have it but for a remounted id.
+func (m Printed) Body() []byte {
+	_, body := m.Sign(courier.Draft{At: m.Fact.At})
+	return body
+}
+
 // Signed returns the fact as a request, signed now or, for a later copy, a second later each.
 func (m Printed) Signed(ctx context.Context) (delivery.Request, error) {
 	return m.Cosigned(ctx, m.Request(m.press.run.courier.Draft(m.Message, m.Fact.At)))
 }
 
-// Example returns the body of an event type, as the receiver under test would get it.
-func Example(config Config, provider, eventType string) (string, error) {
+// SignedRequest returns one request, as the receiver under test would get it.
+func SignedRequest(ctx context.Context, config Config, provider string, recipe Recipe) (delivery.Request, error) {
 	config = config.WithDefaults()
-	config.IORQ.Cosign = nil
-	press, err := NewPress(config, provider, Recipe{Type: eventType})
+	press, err := NewPress(config, provider, recipe)
 	if err != nil {
-		return "", err
+		return delivery.Request{}, err
 	}
 	printed, err := press.Print(1, config.Start)
 	if err != nil {
-		return "", err
+		return delivery.Request{}, err
 	}
-	request, err := printed.Signed(context.Background())
+	return printed.Signed(ctx)
+}
+
+// Example returns the body of an event type.
+func Example(config Config, provider, eventType string) (string, error) {
+	config.IORQ.Cosign = nil
+	request, err := SignedRequest(context.Background(), config, provider, Recipe{Type: eventType})
 	return string(request.Body), err
 }

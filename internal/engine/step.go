@@ -53,6 +53,9 @@ func (s *Step) action() (action, strict.Field) {
 	return nil, strict.Field{}
 }
 
+// OneKey tells the schema that a step has one key.
+func (*Step) OneKey() {}
+
 // Name returns the step's key, such as "emit".
 func (s *Step) Name() string {
 	_, field := s.action()

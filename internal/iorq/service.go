@@ -3,11 +3,9 @@
 package iorq
 
 import (
-	"context"
 	"time"
 
 	"github.com/hooksim/hooksim/internal/courier"
-	"github.com/hooksim/hooksim/internal/delivery"
 	"github.com/hooksim/hooksim/internal/journal"
 	"github.com/hooksim/hooksim/internal/saved"
 )
@@ -53,7 +51,7 @@ type Config struct {
 	// NativeTypes holds patterns for the types whose producers already publish v2 in production.
 	NativeTypes []string
 	// Cosign adds the legacy signature, which IORQ does not publish. It may be nil.
-	Cosign func(ctx context.Context, body []byte) (delivery.Headers, error)
+	Cosign courier.Cosign
 	// OnChange is told of each operation on a webhook that succeeded. It may be nil.
 	OnChange func(Operation)
 }

@@ -105,10 +105,11 @@ const (
 	Forgery   Kind = "forgery"
 )
 
-// The Faults under which a request says nothing about the destination's own answer.
+// Some values of an attempt's Fault.
 const (
-	Outage = "outage"
-	HungUp = "hang-up"
+	Scripted = "scripted"
+	Outage   = "outage"
+	HungUp   = "hang-up"
 )
 
 // Attempt is one request, with secrets masked. It never changes once it is recorded.

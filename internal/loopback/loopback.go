@@ -15,14 +15,16 @@ type Server struct {
 }
 
 // Serve serves on a free loopback port.
-func Serve(handler http.Handler) (*Server, error) { return Listen("127.0.0.1:0", handler) }
-
-// Listen serves on an address. The server is reachable when it returns.
-func Listen(address string, handler http.Handler) (*Server, error) {
-	listener, err := net.Listen("tcp", address)
+func Serve(handler http.Handler) (*Server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
+	return On(listener, handler), nil
+}
+
+// On serves on a listener.
+func On(listener net.Listener, handler http.Handler) *Server {
 	bound := *listener.Addr().(*net.TCPAddr)
 	if bound.IP.IsUnspecified() {
 		bound.IP = net.IPv4(127, 0, 0, 1)
@@ -32,7 +34,7 @@ func Listen(address string, handler http.Handler) (*Server, error) {
 		defer close(s.done)
 		_ = s.server.Serve(listener) // it ends when it is closed
 	}()
-	return s, nil
+	return s
 }
 
 // Close stops the server, and drops its connections.

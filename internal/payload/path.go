@@ -159,3 +159,20 @@ func (v Value) roomFor(path Path, depth int, to Value) error {
 	}
 	return nil
 }
+
+// Leaves returns every scalar in v with its path, in order.
+func (v Value) Leaves() (leaves Edits) {
+	for i, m := range v.Members {
+		segment := Segment{m.Key, -1}
+		if v.Kind == Array {
+			segment.Index = i
+		}
+		if m.Value.Kind < Object {
+			leaves = append(leaves, Edit{Path{segment}, m.Value})
+		}
+		for _, inner := range m.Value.Leaves() {
+			leaves = append(leaves, Edit{append(Path{segment}, inner.Path...), inner.Value})
+		}
+	}
+	return leaves
+}

@@ -4,6 +4,7 @@ import (
 	"crypto/md5"
 	"encoding/hex"
 	"errors"
+	"net/url"
 	"strings"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -70,7 +71,8 @@ func (a *Agent) sign(body []byte, draft courier.Draft) (delivery.Headers, []byte
 	case AlgNone:
 		method, key = jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType
 	case ForeignURI:
-		claims.URI = "https://outra-empresa.example/webhooks/outro"
+		own, _ := url.Parse(a.URL) // checked when it was declared
+		claims.URI = "https://outra-empresa.example" + own.RequestURI()
 	case LongerURI:
 		claims.URI += "-outro"
 	case NoMD5:

@@ -43,6 +43,15 @@ func (l *Ledger) Seen(key string) bool {
 
 // Book acts on an event. Its status is kept only if no later event has set one.
 func (l *Ledger) Book(e *Event) {
+	l.Change(e, func(entry *Entry, state string) {
+		if entry.Effects++; !e.At.Before(entry.At) {
+			entry.State, entry.At = state, e.At
+		}
+	})
+}
+
+// Change changes the entry of each reference that an event is about.
+func (l *Ledger) Change(e *Event, change func(entry *Entry, state string)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.entries == nil {
@@ -50,9 +59,7 @@ func (l *Ledger) Book(e *Event) {
 	}
 	for ref, state := range e.Subjects {
 		entry := l.entries[ref]
-		if entry.Effects++; !e.At.Before(entry.At) {
-			entry.State, entry.At = state, e.At
-		}
+		change(&entry, state)
 		l.entries[ref] = entry
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hooksim/hooksim/internal/iorq"
 	"github.com/hooksim/hooksim/internal/qidtvm"
 	"github.com/hooksim/hooksim/internal/strict"
+	"github.com/hooksim/hooksim/internal/words"
 )
 
 // Loader reads scenarios, and finds all that is wrong with them before any is run.
@@ -71,7 +72,7 @@ func (l *Loader) document(d *strict.Decoder, document *yaml.Node) *Scenario {
 	d.Variable = func(name string) (*yaml.Node, bool) {
 		l.used[name] = true
 		value := l.Vars[name]
-		if fromEnv, set := strict.Environment(l.Env)("env.HOOKSIM_VAR_" + strings.ToUpper(name)); value == nil && set {
+		if fromEnv, set := strict.Environment(l.Env)("env.HOOKSIM_VAR_" + words.Variable(name)); value == nil && set {
 			value = fromEnv
 		}
 		if value = cmp.Or(value, l.Defaults[name], own[name]); value != nil {
@@ -101,12 +102,12 @@ func (l *Loader) document(d *strict.Decoder, document *yaml.Node) *Scenario {
 			d.Refuse(fmt.Sprintf("%s is for %s, and this scenario is for %s; remove it", key.name, key.provider, s.Provider), key.field)
 		}
 	}
-	_ = engine.Validate(l.Config, &s.Setup, s.Provider, s.Steps, engine.Source{Decoder: d, ReadFile: besides(d.File)}) // its problems are in d
+	_ = engine.Validate(l.Config, &s.Setup, s.Provider, s.Steps, engine.Source{Decoder: d, ReadFile: Besides(d.File)}) // its problems are in d
 	return s
 }
 
-// besides reads files whose paths are relative to a scenario's.
-func besides(file string) func(string) (string, []byte, error) {
+// Besides reads files whose paths are relative to a scenario's.
+func Besides(file string) func(string) (string, []byte, error) {
 	return func(path string) (string, []byte, error) {
 		path = strict.Beside(file, path)
 		text, err := strict.ReadFile(path)

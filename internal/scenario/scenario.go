@@ -2,6 +2,8 @@
 package scenario
 
 import (
+	"cmp"
+
 	"gopkg.in/yaml.v3"
 
 	"github.com/hooksim/hooksim/internal/clock"
@@ -15,6 +17,7 @@ type Scenario struct {
 	Description  string        `yaml:"description,omitempty" doc:"More words, for the reader."`
 	Provider     string        `yaml:"provider" is:"needed" enum:"qidtvm,iorq" doc:"Who sends the webhooks."`
 	Start        clock.Instant `yaml:"start,omitempty" doc:"The simulated time at which it begins. Default: --start."`
+	Repeat       int           `yaml:"repeat,omitempty" range:"1..1000" doc:"Run it up to this many times, with new ids, until it fails: for a race."`
 	Vars         Vars          `yaml:"vars,omitempty" doc:"Values for ${name}; --var and HOOKSIM_VAR_NAME replace them."`
 	engine.Setup `yaml:",inline"`
 	Steps        []engine.Step `yaml:"steps" is:"needed" doc:"What happens, in order."`
@@ -45,4 +48,23 @@ func (Vars) Schema() string { return `{"type":["object","null"]}` }
 // Validate checks a scenario that was made in Go.
 func (s *Scenario) Validate(config engine.Config) error {
 	return engine.Validate(config, &s.Setup, s.Provider, s.Steps, engine.Source{})
+}
+
+// URLs returns where the destinations that it starts with listen.
+func (s *Scenario) URLs(config engine.Config) (urls []string) {
+	config.Setup = s.Setup
+	for _, endpoint := range new(config.WithMe()).Endpoints(s.Provider) {
+		if len(endpoint.Responds) == 0 {
+			urls = append(urls, cmp.Or(string(endpoint.URL), config.Target(s.Provider).URL))
+		}
+	}
+	return urls
+}
+
+// Types returns the event types that its steps name.
+func (s *Scenario) Types() (types []string) {
+	for _, step := range s.Steps {
+		step.Recipes(func(recipe *engine.Recipe) { types = append(types, recipe.Type) })
+	}
+	return types
 }

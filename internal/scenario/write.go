@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/hooksim/hooksim/internal/engine"
+	"github.com/hooksim/hooksim/internal/words"
 )
 
 // Notes is what Write adds to a scenario.
@@ -102,7 +102,7 @@ func (w *writer) scrub(n *yaml.Node) yaml.Style {
 
 // hide puts a variable of its own in place of a value.
 func (w *writer) hide(value *yaml.Node, name string) {
-	name = strings.ToLower(regexp.MustCompile(`\W+`).ReplaceAllString(name, "_"))
+	name = strings.ToLower(words.Variable(name))
 	for slices.ContainsFunc(w.vars, func(n *yaml.Node) bool { return n.Value == name }) {
 		name += "_next"
 	}

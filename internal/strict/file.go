@@ -85,6 +85,27 @@ func Documents(file string, text []byte) ([]*yaml.Node, error) {
 	}
 }
 
+// DecodeFile reads d.File into a struct. Each of several documents adds its keys, and may
+// not repeat one. It returns the problems that keep it from reading at all; the rest are in d.
+func (d *Decoder) DecodeFile(into any, what string) error {
+	text, err := ReadFile(d.File)
+	if err != nil {
+		return err
+	}
+	documents, err := Documents(d.File, text)
+	if err != nil {
+		return err
+	}
+	all := &yaml.Node{Kind: yaml.MappingNode, Line: 1, Column: 1}
+	for _, document := range documents {
+		if d.IsMapping(document, what) {
+			all.Content = append(all.Content, document.Content...)
+		}
+	}
+	d.Decode(all, into, what)
+	return nil
+}
+
 // syntaxProblem gives yaml's complaint a place and, for the usual slips, a cure.
 func syntaxProblem(file string, text []byte, err error) Problem {
 	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())

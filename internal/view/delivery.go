@@ -58,18 +58,27 @@ type Response struct {
 
 // DeliveryOf shows an attempt. It needs no lock.
 func DeliveryOf(a *journal.Attempt) Delivery {
+	d := BriefOf(a)
+	if d.Request.Headers = headersOf(a.Headers); d.Response != nil {
+		d.Response.Headers = headersOf(a.AnswerHeaders)
+	}
+	return d
+}
+
+// BriefOf is DeliveryOf without the headers.
+func BriefOf(a *journal.Attempt) Delivery {
 	f := a.Fact
 	d := Delivery{
 		Seq: a.Seq, ID: a.ID, Provider: f.Provider, Event: f.ID, Type: f.Type, Name: f.Name, Ref: f.Ref,
 		Kind: a.Kind, To: a.ToName, Attempt: a.Number, Of: a.Of, At: a.At, OK: a.OK(), Status: a.Status,
 		Failure: a.Failure, Fault: a.Fault, Reached: a.Reached, LatencyMS: Milliseconds(a.Latency), Why: a.Why, Next: a.Next,
-		Request: Request{a.URL, headersOf(a.Headers), a.Body},
+		Request: Request{URL: a.URL, Body: a.Body},
 	}
 	if f.Provider == iorq.Name {
 		d.IORQEventID = a.DeliveryID
 	}
 	if a.Answer != 0 {
-		d.Response = &Response{a.Answer, headersOf(a.AnswerHeaders), a.AnswerBody, a.AnswerCut}
+		d.Response = &Response{Status: a.Answer, Body: a.AnswerBody, Truncated: a.AnswerCut}
 	}
 	return d
 }

@@ -40,6 +40,7 @@ type Lane struct {
 
 // Mark is a request, in brief.
 type Mark struct {
+	Seq     int64        `json:"seq"`
 	ID      string       `json:"id"`
 	Kind    journal.Kind `json:"kind"`
 	Attempt int          `json:"attempt,omitempty"`
@@ -100,7 +101,7 @@ func eventOf(f *journal.Fact, state engine.State, most int) Event {
 	}
 	for _, a := range f.Attempts {
 		if l := lane(a.To); len(l.Marks) < most {
-			l.Marks = append(l.Marks, Mark{a.ID, a.Kind, a.Number, a.At, a.Status, a.Answer, a.Reached, a.Fault})
+			l.Marks = append(l.Marks, Mark{a.Seq, a.ID, a.Kind, a.Number, a.At, a.Status, a.Answer, a.Reached, a.Fault})
 		}
 	}
 	return e

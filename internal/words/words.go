@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -50,18 +51,38 @@ func Closest(got string, known []string) string {
 
 // Excerpt returns the start of someone else's text as one line that is safe on a terminal.
 func Excerpt(text string, most int) string {
+	line := strings.Join(strings.Fields(text[:min(len(text), 8*most)]), " ")
+	if len(line) > most && utf8.RuneCountInString(line) > most {
+		line = string([]rune(line)[:most]) + "…"
+	}
+	return Printable(line)
+}
+
+// Printable spells out the characters, other than a line break, that a terminal would act on.
+func Printable(text string) string {
+	unsafe := func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) || r == utf8.RuneError }
+	if !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
 	var out strings.Builder
-	for n, r := range []rune(strings.Join(strings.Fields(text[:min(len(text), 8*most)]), " ")) {
-		switch {
-		case n == most:
-			return out.String() + "…"
-		case unicode.IsGraphic(r):
-			out.WriteRune(r)
-		default:
+	for _, r := range text {
+		if unsafe(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
 		}
 	}
 	return out.String()
+}
+
+// Variable returns a name in the form of an environment variable's.
+func Variable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return '_'
+		}
+		return unicode.ToUpper(r)
+	}, name)
 }
 
 // Count writes a number with its noun: "1 attempt", "2 deliveries".
