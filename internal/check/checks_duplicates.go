@@ -164,6 +164,9 @@ func (s *script) nextInLife() []payload.Edit {
 		}
 		return nil
 	}
+	if len(s.config.QIDTVM.Samples) == 0 {
+		return nil
+	}
 	// A sample has one date, so only this makes its bytes differ.
 	return []payload.Edit{set("webhook_datetime", payload.Str(qidtvm.Datetimes(s.config.Start.Add(2 * time.Second))[0]))}
 }

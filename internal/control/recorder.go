@@ -102,7 +102,7 @@ func (r *recorder) save(provider string, config engine.Config, state engine.Stat
 	if provider == qidtvm.Name {
 		s.Agents, s.StopAtFirstFailure = slices.Clone(r.setup.Agents), r.setup.StopAtFirstFailure
 	} else {
-		s.Webhooks, s.Environment, s.NativeTypes = slices.Clone(r.setup.Webhooks), r.setup.Environment, r.setup.NativeTypes
+		s.Webhooks, s.Environment, s.NativeTypes = append(engine.Webhooks{}, r.setup.Webhooks...), r.setup.Environment, r.setup.NativeTypes
 		s.nameWebhooks(state.Webhooks)
 	}
 	for _, endpoint := range s.Endpoints(provider) {

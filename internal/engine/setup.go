@@ -24,8 +24,14 @@ type Setup struct {
 	NativeTypes        []Pattern        `yaml:"native_types,omitempty,flow" doc:"IORQ: the types that production already publishes as v2."`
 	StopAtFirstFailure bool             `yaml:"stop_at_first_failure,omitempty" doc:"QI: skip the later agents of an attempt once one has failed."`
 	Agents             []Agent          `yaml:"agents,omitempty" doc:"QI: the agents, in the order in which they are tried."`
-	Webhooks           []Webhook        `yaml:"webhooks,omitempty" doc:"IORQ: the registered webhooks."`
+	Webhooks           Webhooks         `yaml:"webhooks,omitempty" doc:"IORQ: the registered webhooks."`
 }
+
+// Webhooks is IORQ's webhooks. An empty list is none, and no list is the receiver under test.
+type Webhooks []Webhook
+
+// IsZero keeps an empty list when a scenario is written.
+func (w Webhooks) IsZero() bool { return w == nil }
 
 // Endpoint is what agents and webhooks have in common.
 type Endpoint struct {

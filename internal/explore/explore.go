@@ -66,6 +66,8 @@ type explorer struct {
 	story  *story
 	oracle []answer
 	sent   int
+	// crowded is a failure that showed only while other runs were going on.
+	crowded *Found
 }
 
 // Run explores a scenario that has been validated. Its error is that of a scenario's run.
@@ -97,6 +99,10 @@ func Run(ctx context.Context, config engine.Config, source *scenario.Scenario, o
 		if time.Since(batchBegan) < time.Second+config.Patience.Settle { // a slow receiver keeps small batches, so that --duration holds
 			size = min(2*size, largestBatch)
 		}
+	}
+	if outcome.Found == nil && x.crowded != nil {
+		outcome.Found = x.crowded
+		outcome.Notes = append(outcome.Notes, "This failed only while other runs were going on at the same time, so the scenario alone may not repeat it.")
 	}
 	return outcome, err
 }
@@ -155,8 +161,15 @@ func (x *explorer) search(ctx context.Context, runs *int, size int) (*Found, err
 		if err == nil {
 			err = x.read(ctx, t)
 		}
-		if err != nil || !right() { // or else it was only slow
-			return found, err
+		switch {
+		case err != nil:
+			return nil, err
+		case right(): // it was only slow
+		case found.Failures > 0 || x.Concurrency == 1:
+			return found, nil
+		default: // the other runs' traffic had a part in it: look for one that fails by itself
+			x.Concurrency, x.crowded = 1, found
+			return nil, nil
 		}
 	}
 	return nil, err

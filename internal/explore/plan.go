@@ -150,7 +150,7 @@ func (s *story) scenario(p plan, oracle []answer) script {
 			continue
 		}
 		if passed > 23*time.Hour { // long enough for a suspension
-			out.add("", engine.Step{Reactivate: &engine.Reactivate{Operation: engine.Operation{To: w.Name}}})
+			out.add("The failures may have suspended the webhook.", engine.Step{Fault: &engine.Fault{To: w.Name, Clear: true}}, engine.Step{Reactivate: &engine.Reactivate{Operation: engine.Operation{To: w.Name}}})
 		}
 		out.add("What ran out of attempts is replayed.", engine.Step{Replay: &engine.Replay{Operation: engine.Operation{To: w.Name}}})
 	}

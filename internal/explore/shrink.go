@@ -70,8 +70,10 @@ func (x *explorer) shrink(ctx context.Context, first *trial) (*Found, error) {
 			chunk /= 2
 		}
 	}
-	if err == nil {
+	if parallel := x.Concurrency; err == nil {
+		x.Concurrency = 1 // as hooksim run will have it
 		failures, err = x.frequency(ctx, &best)
+		x.Concurrency = parallel
 	}
 	if err != nil {
 		return nil, err

@@ -82,14 +82,14 @@ func (c Catalog) Compose(order catalog.Order) (content journal.Content, ref stri
 	}
 	content.EnvelopeID = headerSafe(body.Field("id"))
 	// A removal must fit one of the forms: iorq_fund_id, for one, is only in v1.
+	order.Remove = slices.DeleteFunc(slices.Clone(order.Remove), func(path payload.Path) bool {
+		return body.Get(path).IsZero() && !legacyBody(content, body, order.Fund, order.At, PerContext).Get(path).IsZero()
+	})
 	pruned, err := order.Prune(body)
 	if err != nil {
-		if _, v1Err := order.Prune(legacyBody(content, body, order.Fund, order.At, PerContext)); v1Err != nil {
-			return content, "", err
-		}
-		pruned = without(body, order.Remove)
+		return content, "", err
 	}
-	if content.Body = string(pruned.Render(content.Style)); order.Untouched() {
+	if content.Body = string(pruned.Render(content.Style)); order.Untouched() && len(content.Removed) == 0 {
 		content.Body, content.Verbatim = string(order.Sample.Text), true
 	}
 	return content, ref, nil

@@ -158,7 +158,7 @@ func (s *Service) conclude(w *Webhook, d *journal.Delivery, a *journal.Attempt) 
 		next = "no more attempts"
 	default:
 		wait := courier.Wait(s.Assume.RetryWaits, d.Made, defaultWaits()...)
-		d.Due, d.Why = a.At.Add(wait), "sent again because "+w.Name+" "+a.Outcome()
+		d.Due, d.Why = a.At.Add(wait), "sent again because the receiver "+a.Outcome()
 		s.courier.Schedule(s.job(w, d))
 		next = "next attempt in " + clock.Format(wait)
 	}

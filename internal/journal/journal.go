@@ -39,7 +39,7 @@ type Journal struct {
 	attemptIDs map[string]*Attempt
 	byTarget   map[string][]*Delivery
 	weight     int
-	trimAt     int
+	sweepAt    int64 // the Revision before which Trim does nothing
 	log        *saved.Log
 }
 

@@ -17,11 +17,12 @@ func (f *Fact) settled() bool {
 	return !f.Held && !slices.ContainsFunc(f.Deliveries, func(d *Delivery) bool { return d.State == Pending || d.Replayable() })
 }
 
-// Trim drops the oldest settled facts, with their attempts, once the history has outgrown
-// its limit by a tenth, so that the cost of a sweep is spread thin. It returns how many.
+// Trim drops the oldest settled facts, with their attempts, and returns how many. A sweep
+// waits for the history to outgrow its limit by a tenth, and for enough changes since the
+// last one to pay for it, since it may find that nothing can go.
 func (j *Journal) Trim() int {
 	size := func(facts int) int { return max(j.weight, facts) }
-	if j.Limit == 0 || size(len(j.facts)) <= max(j.trimAt, j.Limit+j.Limit/10) {
+	if j.Limit == 0 || size(len(j.facts)) <= j.Limit+j.Limit/10 || j.Revision < j.sweepAt {
 		return 0
 	}
 	dropped := 0
@@ -40,8 +41,8 @@ func (j *Journal) Trim() int {
 	for key, deliveries := range j.byTarget {
 		j.byTarget[key] = slices.DeleteFunc(deliveries, func(d *Delivery) bool { return gone(d.Fact) })
 	}
-	j.trimAt = size(len(j.facts)) + j.Limit/10
 	j.Revision++
+	j.sweepAt = j.Revision + int64(max(len(j.facts), len(j.attempts))/10)
 	return dropped
 }
 

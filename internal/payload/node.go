@@ -3,6 +3,7 @@ package payload
 import (
 	"encoding/json"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
@@ -89,7 +90,7 @@ func (v Value) node(place func(n *yaml.Node, offset int)) *yaml.Node {
 	for _, m := range v.Members {
 		if v.Kind == Object {
 			key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: m.Key}
-			if m.Key == "<<" {
+			if m.Key == "<<" || strings.ContainsFunc(m.Key, func(r rune) bool { return !unicode.IsPrint(r) }) {
 				key.Style = yaml.DoubleQuotedStyle
 			}
 			place(key, int(m.Value.offset))

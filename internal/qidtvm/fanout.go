@@ -72,8 +72,11 @@ func (s *Service) attempt(r round, at time.Time) {
 }
 
 func (s *Service) called(agent *Agent) string {
-	if len(s.agents) == 1 {
-		return agent.Name
+	switch {
+	case len(s.agents) == 1:
+		return "the receiver"
+	case agent.Name == agent.Role:
+		return "the " + agent.Role
 	}
 	return fmt.Sprintf("the %s (%s)", agent.Role, agent.Name)
 }

@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/hooksim/hooksim/internal/engine"
+	"github.com/hooksim/hooksim/internal/strict"
 	"github.com/hooksim/hooksim/internal/words"
 )
 
@@ -23,7 +24,7 @@ type Notes struct {
 // Write returns the scenario as YAML that reads back the same. It holds no secret: each
 // secret and header value becomes a variable, empty until the user sets it.
 func (s Scenario) Write(notes Notes) ([]byte, error) {
-	s.Vars, s.Steps = nil, slices.Clone(s.Steps)
+	s.Vars, s.Steps, s.Name, s.Description = nil, slices.Clone(s.Steps), strict.Escape(s.Name), strict.Escape(s.Description)
 	for i := range s.Steps {
 		s.Steps[i] = s.Steps[i].Inline()
 	}
@@ -40,13 +41,14 @@ func (s Scenario) Write(notes Notes) ([]byte, error) {
 				item.HeadComment = notes.Steps[i]
 				item = item.Content[1]
 			}
-			item.Style = w.scrub(item)
+			w.scrub(item)
+			layOut(item)
 		}
 	}
 	if len(w.vars) > 0 {
 		key := &yaml.Node{Kind: yaml.ScalarNode, Value: "vars"}
 		key.HeadComment = "No secret is saved. Set these with --var NAME=VALUE or HOOKSIM_VAR_NAME; an empty secret means --secret."
-		at := slices.IndexFunc(root.Content, func(n *yaml.Node) bool { return n.Value == s.Provider }) + 1
+		at := slices.IndexFunc(root.Content, func(n *yaml.Node) bool { return n.Value == "provider" })/2*2 + 2
 		root.Content = slices.Insert(root.Content, at, key, &yaml.Node{Kind: yaml.MappingNode, Content: w.vars})
 	}
 	root.HeadComment = notes.Comment
@@ -62,12 +64,20 @@ type writer struct {
 	vars []*yaml.Node
 }
 
-// scrub renames, and takes the secrets out of, a destination or a step's settings. It
-// returns the style to write it in: on one line, unless it is a plain value.
-func (w *writer) scrub(n *yaml.Node) yaml.Style {
-	if n.Kind == yaml.ScalarNode {
-		return n.Style
+// layOut puts on one line whatever fits on one, and returns about how long that line would be.
+func layOut(n *yaml.Node) (width int) {
+	width = len(n.Value) + 2
+	for _, child := range n.Content {
+		width += layOut(child)
 	}
+	if n.Kind != yaml.ScalarNode && width <= 110 {
+		n.Style = yaml.FlowStyle
+	}
+	return width
+}
+
+// scrub renames, and takes the secrets out of, a destination or a step's settings.
+func (w *writer) scrub(n *yaml.Node) {
 	owner := "webhook"
 	for i := 0; n.Kind == yaml.SequenceNode && i < len(n.Content); i++ {
 		w.scrub(n.Content[i])
@@ -81,6 +91,8 @@ func (w *writer) scrub(n *yaml.Node) yaml.Style {
 				}
 			}
 			owner = cmp.Or(value.Value, owner)
+		case "because", "state", "message_id":
+			value.Value = strict.Escape(value.Value)
 		case "secret":
 			if value.Value != engine.ReceiversSecret {
 				w.hide(value, owner+"_secret")
@@ -97,7 +109,6 @@ func (w *writer) scrub(n *yaml.Node) yaml.Style {
 			}
 		}
 	}
-	return yaml.FlowStyle
 }
 
 // hide puts a variable of its own in place of a value.

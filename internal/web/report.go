@@ -41,6 +41,8 @@ func Report(w io.Writer, run *report.Run) error {
 				return err
 			}
 		}
+		state := &data.Cases[i].State
+		state.Destinations = slices.DeleteFunc(state.Destinations, func(d view.Destination) bool { return d.Provider != c.Provider })
 	}
 	text, err := json.Marshal(data) // which escapes <, so that nothing in it can end the script element
 	if err == nil {

@@ -2,6 +2,7 @@
 # and a type on request, and the old event arrives days late with its original date.
 name: Support resends what an outage lost
 provider: qidtvm
+start: -2d
 steps:
   - fault: {outage: 2h}
   - emit: {type: settlement.payment_batch_status_change, as: batch}

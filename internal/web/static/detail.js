@@ -32,7 +32,7 @@ function requestRow(event, request) {
     return drawDetail();
   });
   const kind = markKinds[kindOf(request)];
-  return h("tr", { "aria-current": String(request.id === ui.selected && ui.tab === "request") },
+  return h("tr", { "aria-current": String(request.id === ui.shown && ui.tab === "request") },
     h("td", {}, button(requestName(request), () => show(request.id), { "data-key": `show ${request.id}` })),
     h("td", {}, request.to),
     h("td", { title: dateTime(request.at) }, `+${span(between(event.at, request.at))}`),
@@ -61,11 +61,11 @@ async function drawDetail() {
   const event = ui.event, turn = ++drawn;
   if (!event) return fill($("detail"), saved ? finding() : ui.state.events ? h("p", { class: "empty soft" }, "Select an event. The keys j and k move through the list.") : welcome());
   const requests = requestsOf(event);
-  ui.selected ??= requests.at(-1)?.id;
+  ui.shown = ui.selected ?? requests.at(-1)?.id; // the newest, until one is chosen
   const tabs = [requests.length > 0 && ["request", "Request"], requests.length > 1 && ["compare", "Compare two"], event.forms && ["forms", "Native, remounted and v1"]].filter(Boolean);
   const tab = (tabs.find(([name]) => name === ui.tab) ?? tabs[0])?.[0];
   const view = await {
-    request: async () => requestView(await source.delivery(ui.selected)),
+    request: async () => requestView(await source.delivery(ui.shown)),
     compare: async () => compareView(...await Promise.all(comparedPair(requests).map(source.delivery))),
     forms: () => formsView(event.forms),
   }[tab]?.();

@@ -45,5 +45,5 @@ function members(text) {
 function marked(text, other) {
   const bare = (line) => line.trim().replace(/,$/, "");
   const known = new Set(other.split("\n").map(bare));
-  return h("pre", { tabindex: 0 }, text.split("\n").map((line) => [known.has(bare(line)) ? line : h("mark", {}, line), "\n"]));
+  return h("pre", { tabindex: 0 }, text.split("\n").map((line) => h("span", { class: "line" }, known.has(bare(line)) ? line : h("mark", {}, line))));
 }

@@ -6,7 +6,7 @@ const pageSize = 50;
 // What is on show.
 const ui = {
   state: null, filters: {}, pages: [], events: [], nextBefore: null,
-  event: null, selected: null, compared: [], tab: "request", exact: true,
+  event: null, selected: null, shown: null, compared: [], tab: "request", exact: true,
   reportCase: saved ? Math.max(0, saved.report.cases.findIndex((c) => c.outcome !== "pass" && c.outcome !== "not_verified")) : 0,
 };
 

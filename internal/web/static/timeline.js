@@ -58,7 +58,7 @@ function timeline(event, large) {
         used.set(column, (used.get(column) ?? -1) + 1);
         const x = left + xs[column] + used.get(column) * slot;
         return [shape(kindOf(mark), x, y, r), large && mark.id && svg("circle", {
-          class: `halo ${mark.id === ui.selected ? "current" : ""}`, cx: x, cy: y, r: r + 5.5, onclick: () => show(mark.id),
+          class: `halo ${mark.id === ui.shown ? "current" : ""}`, cx: x, cy: y, r: r + 5.5, onclick: () => show(mark.id),
         }, svg("title", {}, `${requestName(mark)}: ${markKinds[kindOf(mark)].label}`))];
       }),
     ];
