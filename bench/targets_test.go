@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -30,14 +29,20 @@ func build(b testing.TB) programs {
 	return programs{testkit.Build(b, "./cmd/hooksim"), testkit.Build(b, "./testdata/bare")}
 }
 
-// run runs a program to its end, and returns its peak memory in MiB.
-func run(b testing.TB, exitCode int, program string, args ...string) float64 {
+// run runs a program to its end, and returns its output.
+func run(b testing.TB, exitCode int, program string, args ...string) string {
 	cmd := exec.CommandContext(b.Context(), program, args...)
 	cmd.Dir = os.TempDir()
-	if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != exitCode {
+	output, _ := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != exitCode {
 		b.Fatalf("%v: %v\n%s", cmd.Args, cmd.ProcessState, output)
 	}
-	return float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	return string(output)
+}
+
+// peak runs hooksim, and returns its peak memory in MiB.
+func (p programs) peak(b testing.TB, args ...string) float64 {
+	return testkit.Must(strconv.ParseFloat(run(b, 0, p.bare, append([]string{"measure", p.hooksim}, args...)...), 64)) / 1024
 }
 
 func launch(b testing.TB, program string, args ...string) (string, *exec.Cmd) {
@@ -98,6 +103,15 @@ func BenchmarkLoad(b *testing.B) {
 				},
 				func() { run(b, 0, p.bare, "post", url, "40000", "16", size) }))
 		})
+	}
+}
+
+func BenchmarkLoadMemory(b *testing.B) {
+	p := build(b)
+	url, _ := launch(b, p.bare, "serve")
+	for b.Loop() {
+		b.ReportMetric(p.peak(b, "load", "iorq", "--to", url, "--duplicates=5%", "--count=20000"), "MiB-after-20k")
+		b.ReportMetric(p.peak(b, "load", "iorq", "--to", url, "--duplicates=5%", "--count=400000"), "MiB-after-400k")
 	}
 }
 
@@ -225,7 +239,7 @@ func BenchmarkScenarioSize(b *testing.B) {
 				if err := os.WriteFile(file, []byte("provider: iorq\nsteps:\n"+steps(n)), 0o600); err != nil {
 					b.Fatal(err)
 				}
-				each = append(each, func() { peak[i] = run(b, 0, p.hooksim, "run", file, "--to", url) })
+				each = append(each, func() { peak[i] = p.peak(b, "run", file, "--to", url) })
 			}
 			reportTimes(b, turns(b, 1, each...))
 			b.ReportMetric(peak[0], "MiB")

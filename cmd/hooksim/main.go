@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -22,10 +23,15 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)   // a second Ctrl-C kills at once
 	signal.Ignore(syscall.SIGPIPE) // a reader that has gone must not stop a server, or lose the reports
-	os.Exit(cli.Main(ctx, os.Args[1:], cli.System{
+	// On a heap this small the collector would run every few hundred requests. Memory that is
+	// never touched spaces it out, and is not resident.
+	ballast := make([]byte, 8<<20)
+	code := cli.Main(ctx, os.Args[1:], cli.System{
 		Stdin: os.Stdin, Stdout: color.Output, Stderr: os.Stderr, Env: os.LookupEnv,
 		Color: !color.NoColor, Progress: term.IsTerminal(int(os.Stderr.Fd())), Version: cmp.Or(version, builtVersion()),
-	}))
+	})
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }
 
 func builtVersion() string {

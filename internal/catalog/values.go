@@ -81,7 +81,7 @@ func (v Values) date(kind, offset string) string {
 		at = at.Add(d)
 	}
 	if kind == "date" {
-		return at.In(clock.SaoPaulo()).Format(time.DateOnly)
+		return at.In(clock.SaoPaulo()).Format(time.RFC3339)[:len(time.DateOnly)] // package time's fast path
 	}
 	return at.UTC().Format("2006-01-02T15:04:05-07:00")
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/hooksim/hooksim/internal/engine"
@@ -42,6 +43,7 @@ func runLoad(in *invocation) error {
 		return err
 	}
 	out.Printf("%s\n\n", out.Bold(fmt.Sprintf("Loading %s with %s's %s", in.destination(provider), provider, eventType)))
+	defer debug.SetGCPercent(debug.SetGCPercent(300)) // a load keeps almost nothing, so it can afford to collect less often
 	var result load.Result
 	if err = in.await(config, provider, config.Target(provider).URL); err == nil {
 		stop := in.follow(l)

@@ -18,33 +18,40 @@ type Duration time.Duration
 
 // ParseDuration reads a duration, which may be signed.
 func ParseDuration(text string) (time.Duration, error) {
-	bad := fmt.Errorf("%.40q is not a duration; write a number and a unit, such as 300ms, 90s, 1h30m or 3d (at most 36500d)", text)
+	d, ok := parseDuration(text)
+	if !ok {
+		return 0, fmt.Errorf("%.40q is not a duration; write a number and a unit, such as 300ms, 90s, 1h30m or 3d (at most 36500d)", text)
+	}
+	return d, nil
+}
+
+func parseDuration(text string) (time.Duration, bool) {
 	rest, negative := strings.CutPrefix(text, "-")
 	if !negative {
 		rest = strings.TrimPrefix(rest, "+")
 	}
 	if rest == "" || strings.ContainsAny(rest, "+-") {
-		return 0, bad
+		return 0, false
 	}
 	var total time.Duration
 	if days, after, found := strings.Cut(rest, "d"); found {
 		n, err := strconv.ParseFloat(days, 64)
 		if err != nil || strings.Trim(days, "0123456789.") != "" || n > float64(MaxDuration/Day) {
-			return 0, bad
+			return 0, false
 		}
 		total, rest = time.Duration(n*float64(Day)), after
 	}
 	if rest != "" {
 		d, err := time.ParseDuration(rest)
 		if err != nil || d > MaxDuration-total {
-			return 0, bad
+			return 0, false
 		}
 		total += d
 	}
 	if negative {
-		return -total, nil
+		return -total, true
 	}
-	return total, nil
+	return total, true
 }
 
 // Format writes d without its zero units: "70h36m10s", "1h", "300ms".

@@ -59,3 +59,9 @@ func (i Instant) parse(now time.Time) (time.Time, bool) {
 	t, err := time.ParseInLocation(time.DateOnly, text, SaoPaulo())
 	return t.UTC(), err == nil
 }
+
+// Microseconds writes a time in its own zone, with six decimals and without the zone.
+func Microseconds(t time.Time) string {
+	// Package time has a fast path for RFC 3339 alone; the extra nanosecond keeps the zeros.
+	return t.Truncate(time.Microsecond).Add(time.Nanosecond).Format(time.RFC3339Nano)[:len("2006-01-02T15:04:05.000000")]
+}

@@ -89,7 +89,7 @@ func (c Catalog) Compose(order catalog.Order) (content journal.Content, ref stri
 	if err != nil {
 		return content, "", err
 	}
-	if content.Body = string(pruned.Render(content.Style)); order.Untouched() && len(content.Removed) == 0 {
+	if content.Tree, content.Body = pruned, pruned.Styled(content.Style); order.Untouched() && len(content.Removed) == 0 {
 		content.Body, content.Verbatim = string(order.Sample.Text), true
 	}
 	return content, ref, nil

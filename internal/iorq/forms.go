@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/hooksim/hooksim/internal/clock"
 	"github.com/hooksim/hooksim/internal/ident"
 	"github.com/hooksim/hooksim/internal/journal"
 	"github.com/hooksim/hooksim/internal/payload"
@@ -22,7 +23,7 @@ const (
 )
 
 // UTC writes a time as the service does everywhere but in a webhook's own two dates.
-func UTC(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000-07:00") }
+func UTC(t time.Time) string { return clock.Microseconds(t.UTC()) + "+00:00" }
 
 // Body returns a fact's body in a form. request is unique to the request that carries it.
 func Body(fact *journal.Fact, form Form, failures FailureStatus, request ident.Source, at time.Time) []byte {
@@ -30,7 +31,10 @@ func Body(fact *journal.Fact, form Form, failures FailureStatus, request ident.S
 	if form == NativeV2 || content.Verbatim {
 		return []byte(content.Body)
 	}
-	body := parsed(content.Body)
+	body := content.Tree
+	if body.IsZero() {
+		body = payload.Reparse(content.Body)
+	}
 	if form == RemountedV2 {
 		body = remount(body, request, at)
 	} else {
@@ -46,27 +50,29 @@ func Stored(fact *journal.Fact) (message, schemaVersion string) {
 	if content.Native {
 		return content.Body, SchemaVersion
 	}
-	body := without(legacyBody(content, parsed(content.Body), fact.Fund, fact.At, PerContext), content.Removed)
+	body := without(legacyBody(content, payload.Reparse(content.Body), fact.Fund, fact.At, PerContext), content.Removed)
 	return without(body, []payload.Path{payload.Keys("iorq_fund_id"), payload.Keys("event_timestamp")}).String(), ""
 }
 
 // remount is the envelope that production builds at each delivery of a v1 message:
 // its id is new, and the loan's id is unknown.
 func remount(envelope payload.Value, request ident.Source, at time.Time) payload.Value {
-	if id := envelope.Field("id"); !id.IsZero() {
-		envelope = envelope.With("id", payload.Str(freshID(id.Text, request.With("envelope"), at)))
-	}
-	if loan := envelope.Field("data").Field("loan"); loan.Kind == payload.Object {
-		envelope = envelope.With("data", envelope.Field("data").With("loan", loan.With("id", payload.Nil())))
-	}
-	return envelope
+	return envelope.Map(func(m payload.Member) payload.Value {
+		switch loan := m.Value.Field("loan"); {
+		case m.Key == "id":
+			return payload.Str(freshID(m.Value.Text, request.With("envelope"), at))
+		case m.Key == "data" && loan.Kind == payload.Object:
+			return m.Value.With("loan", loan.With("id", payload.Nil()))
+		}
+		return m.Value
+	})
 }
 
 // legacyBody is a fact as a v1 webhook gets it.
 func legacyBody(content journal.Content, envelope payload.Value, fund string, at time.Time, failures FailureStatus) payload.Value {
 	var body payload.Value
 	if content.Legacy != "" {
-		body = parsed(content.Legacy)
+		body = payload.Reparse(content.Legacy)
 	} else {
 		body = toLegacy(envelope, content.LegacyStatus, fund, at)
 	}
@@ -84,13 +90,13 @@ func FailureStatuses() []string {
 
 func toLegacy(envelope payload.Value, status, fund string, at time.Time) payload.Value {
 	or := func(v payload.Value, otherwise string) payload.Value { return payload.Str(otherwise).Merge(v) }
-	data := payload.Obj(payload.M("status", payload.Str(status)))
-	if key := envelope.Field("idempotency_key"); !key.IsZero() {
-		data = data.With("idempotency_key", key)
+	data := payload.Obj(payload.M("status", payload.Str(status)), payload.M("idempotency_key", envelope.Field("idempotency_key")))
+	if data.Members[1].Value.IsZero() {
+		data.Members = data.Members[:1]
 	}
 	body := payload.Obj(
 		payload.M("event", payload.Str(MessageType)),
-		payload.M("data", data.Merge(without(envelope, []payload.Path{payload.Keys("data", "loan", "id")}).Field("data"))),
+		payload.M("data", data.Merge(without(envelope.Field("data"), []payload.Path{payload.Keys("loan", "id")}))),
 		payload.M("iorq_fund_id", or(envelope.Field("fund_id"), fund)),
 		payload.M("event_timestamp", or(envelope.Field("occurred_at"), UTC(at))),
 	)
@@ -105,7 +111,7 @@ func toLegacy(envelope payload.Value, status, fund string, at time.Time) payload
 // freshID returns a new id that looks like an old one.
 func freshID(like string, source ident.Source, at time.Time) string {
 	const ulidLength = 26
-	if uuid.Validate(like) == nil {
+	if len(like) != ulidLength && uuid.Validate(like) == nil {
 		return source.UUID()
 	}
 	return like[:max(0, len(like)-ulidLength)] + source.ULID(at)
@@ -119,10 +125,4 @@ func without(body payload.Value, paths []payload.Path) payload.Value {
 		}
 	}
 	return body
-}
-
-// parsed reads JSON that Compose wrote.
-func parsed(text string) payload.Value {
-	v, _ := payload.Parse("", []byte(text))
-	return v
 }

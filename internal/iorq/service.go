@@ -88,6 +88,7 @@ func New(c *courier.Courier, config Config) (*Service, error) {
 func (s *Service) index(w *Webhook) {
 	s.webhooks, s.byID[w.ID] = append(s.webhooks, w), w
 	w.Changed = func() {
+		w.Version++
 		s.courier.Journal.Revision++
 		s.courier.Changes.Put(webhookKind, w.Seq, w)
 	}

@@ -66,6 +66,8 @@ type Webhook struct {
 
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
+	// Version grows with every change, while the process lives.
+	Version int64 `json:"-"`
 	// Declared is a digest of the configuration that declares it, if any.
 	Declared string `json:"declared,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/hooksim/hooksim/internal/payload"
 	"github.com/hooksim/hooksim/internal/saved"
 )
 
@@ -54,7 +55,7 @@ func New(limit int, log *saved.Log) *Journal {
 
 // AddFact records a fact, whose Seq is the next of Facts.
 func (j *Journal) AddFact(f *Fact) {
-	j.Facts = f.Seq
+	j.Facts, f.Content.Tree = f.Seq, payload.Value{}
 	j.indexFact(f)
 	j.Touch(f)
 }

@@ -39,7 +39,9 @@ func (f *Fact) MayReach(key string) bool {
 // Content is what a provider needs to write a fact's body. Bodies are kept as text, which
 // costs a tenth of the memory of a tree.
 type Content struct {
-	Body     string        `json:"body"`
+	Body string `json:"body"`
+	// Tree is Body, parsed. It saves parsing it again, and is dropped when a journal takes the fact.
+	Tree     payload.Value `json:"-"`
 	Verbatim bool          `json:"verbatim,omitempty"` // Body goes out unchanged, whatever the contract
 	Style    payload.Style `json:"style"`
 	// Legacy is the body under the provider's older contract, when it cannot be derived.

@@ -4,7 +4,6 @@ package loopback
 import (
 	"net"
 	"net/http"
-	"time"
 )
 
 // Server is a running server.
@@ -29,7 +28,7 @@ func On(listener net.Listener, handler http.Handler) *Server {
 	if bound.IP.IsUnspecified() {
 		bound.IP = net.IPv4(127, 0, 0, 1)
 	}
-	s := &Server{"http://" + bound.String(), &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}, make(chan struct{})}
+	s := &Server{"http://" + bound.String(), &http.Server{Handler: handler}, make(chan struct{})}
 	go func() {
 		defer close(s.done)
 		_ = s.server.Serve(listener) // it ends when it is closed

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -36,6 +37,9 @@ func Parse(file string, text []byte) (Value, error) {
 	return v, nil
 }
 
+// Reparse reads JSON that this package wrote, and so needs no checking.
+func Reparse(text string) Value { return (&parser{text: text}).value(0) }
+
 // Typed reads a value from a command line: JSON if it is JSON, and otherwise a string.
 func Typed(text string) Value {
 	if v, err := Parse("", []byte(text)); err == nil {
@@ -49,6 +53,7 @@ type parser struct {
 	text    string
 	at      int
 	tooDeep int
+	pending []Member // of the objects and lists that are open
 }
 
 // next skips to the next token. Valid JSON needs no reading of its commas and colons.
@@ -92,14 +97,16 @@ func (p *parser) members(v Value, depth int) Value {
 	if p.text[p.at] == '{' {
 		v.Kind, closing = Object, '}'
 	}
+	start := len(p.pending)
 	for p.at++; p.next() != closing; {
 		var m Member
 		if v.Kind == Object {
 			m.Key = p.string()
 		}
 		m.Value = p.value(depth + 1)
-		v.Members = append(v.Members, m)
+		p.pending = append(p.pending, m)
 	}
+	v.Members, p.pending = slices.Clone(p.pending[start:]), p.pending[:start]
 	p.at++
 	return v
 }

@@ -81,11 +81,20 @@ func StyleOf(text []byte, v Value, usual Style) Style {
 // Render returns v as JSON text.
 func (v Value) Render(style Style) []byte {
 	var scratch [2048]byte
-	out := style.append(scratch[:0], v, 0)
-	if style.Newline {
-		out = append(out, '\n')
+	return bytes.Clone(style.appendWhole(scratch[:0], v))
+}
+
+// Styled is Render, as a string.
+func (v Value) Styled(style Style) string {
+	var scratch [2048]byte
+	return string(style.appendWhole(scratch[:0], v))
+}
+
+func (s *Style) appendWhole(out []byte, v Value) []byte {
+	if out = s.append(out, v, 0); s.Newline {
+		return append(out, '\n')
 	}
-	return bytes.Clone(out)
+	return out
 }
 
 func (s *Style) append(out []byte, v Value, depth int) []byte {
@@ -135,11 +144,19 @@ func (s *Style) appendLine(out []byte, depth int) []byte {
 	return append(append(out, '\n'), strings.Repeat(s.Indent, depth)...)
 }
 
+// isPlain marks the bytes that every style writes as they are. It never changes.
+var isPlain = func() (plain [256]bool) {
+	for b := ' '; b < 0x7f; b++ {
+		plain[b] = !strings.ContainsRune(`"\/`, b)
+	}
+	return plain
+}()
+
 func (s *Style) appendString(out []byte, text string) []byte {
 	const hex = "0123456789abcdef"
 	out = append(out, '"')
 	plain := 0
-	for plain < len(text) && text[plain] >= ' ' && text[plain] < 0x7f && text[plain] != '"' && text[plain] != '\\' && text[plain] != '/' {
+	for plain < len(text) && isPlain[text[plain]] {
 		plain++
 	}
 	out = append(out, text[:plain]...)

@@ -15,14 +15,18 @@ func (v Value) Fill(value func(name string) Value) Value {
 }
 
 func (v Value) fill(value func(name string) Value) (_ Value, changed bool) {
-	if v.Kind == String && strings.Contains(v.Text, "${") {
+	if v.hasPlaceholder() {
 		if name, whole := strict.Whole(v.Text); whole {
 			return value(name), true
 		}
 		return Str(strict.Interpolate(v.Text, "${", func(name string) string { return value(name).Plain() })), true
 	}
 	for i := range v.Members {
-		filled, differs := v.Members[i].Value.fill(value)
+		member := &v.Members[i].Value
+		if member.Kind < Object && !member.hasPlaceholder() {
+			continue
+		}
+		filled, differs := member.fill(value)
 		if !differs {
 			continue
 		}
@@ -33,6 +37,8 @@ func (v Value) fill(value func(name string) Value) (_ Value, changed bool) {
 	}
 	return v, changed
 }
+
+func (v *Value) hasPlaceholder() bool { return v.Kind == String && strings.IndexByte(v.Text, '$') >= 0 }
 
 // Literal returns the template that Fill turns back into v.
 func (v Value) Literal() Value {

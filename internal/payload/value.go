@@ -95,7 +95,7 @@ func (v Value) Merge(over Value) Value {
 	case over.Kind != Object || v.Kind != Object:
 		return over
 	}
-	members := slices.Clone(v.Members)
+	members := append(make([]Member, 0, len(v.Members)+len(over.Members)), v.Members...)
 	for _, m := range over.Members {
 		if at := v.index(m.Key); at >= 0 {
 			members[at].Value = members[at].Value.Merge(m.Value)
@@ -140,7 +140,7 @@ func (v Value) String() string {
 	if v.IsZero() {
 		return "absent"
 	}
-	return string(v.Render(Style{}))
+	return v.Styled(Style{})
 }
 
 // MarshalJSON writes v as compact JSON.

@@ -45,7 +45,7 @@ func (c Catalog) Compose(order catalog.Order) (content journal.Content, ref stri
 		return journal.Content{Body: string(order.Sample.Text)}, ref, nil
 	}
 	style := order.Sample.Style(payload.Style{Spaced: true, Escaped: true}.With(c.Assume.Style))
-	return journal.Content{Body: string(body.Render(style.With(order.Style)))}, ref, nil
+	return journal.Content{Body: body.Styled(style.With(order.Style))}, ref, nil
 }
 
 func envelope(event Event, order catalog.Order) payload.Value {

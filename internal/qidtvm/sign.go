@@ -2,7 +2,9 @@ package qidtvm
 
 import (
 	"crypto/md5"
+	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"net/url"
 	"strings"
@@ -78,7 +80,12 @@ func (a *Agent) sign(body []byte, draft courier.Draft) (delivery.Headers, []byte
 	case NoMD5:
 		claims.PayloadMD5 = ""
 	}
-	token, _ := jwt.NewWithClaims(method, claims).SignedString(key) // cannot fail: the key suits the method
+	// jwt.Token would encode the same header from a map for every request.
+	encode := base64.RawURLEncoding.EncodeToString
+	text, _ := json.Marshal(claims) // four strings
+	token := encode([]byte(`{"alg":"`+method.Alg()+`","typ":"JWT"}`)) + "." + encode(text)
+	signature, _ := method.Sign(token, key) // cannot fail: the key suits the method
+	token += "." + encode(signature)
 	headers := make(delivery.Headers, 0, 2)
 	if value, send := forgery.Signature(token); send {
 		headers = append(headers, delivery.Header{Name: SignatureHeader, Value: value})

@@ -1,8 +1,11 @@
+//go:build linux
+
 // Command bare is the benchmarks' baseline: net/http and nothing else.
 //
 //	bare serve [BODY]                  answers every request with 200 and BODY
 //	bare post URL COUNT WORKERS SIZE   posts a fixed body over kept connections
 //	bare post URL COUNT 0 SIZE         posts it in turn, each time on a fresh connection
+//	bare measure PROGRAM ARGS...       runs a program, and prints its peak memory in KiB
 package main
 
 import (
@@ -13,21 +16,35 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 )
 
 func main() {
 	if os.Args[1] == "serve" {
 		serve([]byte(strings.Join(os.Args[2:], "")))
 	}
+	if os.Args[1] == "measure" {
+		measure(exec.Command(os.Args[2], os.Args[3:]...))
+		return
+	}
 	number := func(i int) int {
 		n, _ := strconv.Atoi(os.Args[i])
 		return n
 	}
 	post(os.Args[2], int64(number(3)), number(4), bytes.Repeat([]byte("a"), number(5)))
+}
+
+// measure exists because a child's peak counts its parent's memory, and a benchmark's is large.
+func measure(cmd *exec.Cmd) {
+	if err := cmd.Run(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 }
 
 func serve(body []byte) {

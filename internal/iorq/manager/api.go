@@ -2,11 +2,12 @@
 package manager
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/gorilla/mux"
@@ -38,6 +39,7 @@ type API struct {
 	courier  *courier.Courier
 	router   *mux.Router
 	verified map[string]*Grant
+	shown    map[*iorq.Webhook]shown
 	faults   map[string]int // how many more times each code is to be answered
 }
 
@@ -60,7 +62,7 @@ type route struct {
 
 // New returns the API of a service.
 func New(service *iorq.Service, c *courier.Courier, config Config) *API {
-	a := &API{Config: config, service: service, courier: c, router: mux.NewRouter(), verified: map[string]*Grant{}, faults: map[string]int{}}
+	a := &API{Config: config, service: service, courier: c, router: mux.NewRouter(), verified: map[string]*Grant{}, faults: map[string]int{}, shown: map[*iorq.Webhook]shown{}}
 	const get, post, patch, ok, accepted = http.MethodGet, http.MethodPost, http.MethodPatch, http.StatusOK, http.StatusAccepted
 	rotate, replayRange := service.Assume.RotatePath, service.Assume.ReplayRangePath
 	for _, r := range []route{
@@ -77,7 +79,8 @@ func New(service *iorq.Service, c *courier.Courier, config Config) *API {
 		{get, "/api/attempts/event/{event_id}", canReadTry, ok, a.listAttempts, false},
 		{get, "/api/attempts/{attempt_id}", canReadTry, ok, a.getAttempt, false},
 	} {
-		a.router.Methods(r.method).Path(r.path).Handler(a.endpoint(r))
+		path := pathOf(r.path)
+		a.router.Methods(r.method).MatcherFunc(path.matches).Handler(a.endpoint(r, path))
 	}
 	a.router.NotFoundHandler = a.always(refuse(http.StatusNotFound, "not_found", "Not Found"))
 	a.router.MethodNotAllowedHandler = a.always(refuse(http.StatusMethodNotAllowed, "method_not_allowed", "Method Not Allowed"))
@@ -101,28 +104,44 @@ func (a *API) injected(codes ...string) error {
 	return nil
 }
 
-// ServeHTTP routes without mux's own ServeHTTP, which copies the request twice to carry the parameters.
+// ServeHTTP routes without mux's own ServeHTTP, which copies the request twice.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var match mux.RouteMatch
 	a.router.Match(r, &match)
-	id := ""
-	for _, value := range match.Vars {
-		id = value
-	}
-	match.Handler.(handler)(w, r, id)
+	match.Handler.ServeHTTP(w, r)
 }
 
-// handler serves a route, given its one parameter.
-type handler func(w http.ResponseWriter, r *http.Request, id string)
-
-func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h(w, r, "") }
-
-func (a *API) always(r *refusal) handler {
-	return a.endpoint(route{handle: func(*call) (any, error) { return nil, r }})
+// path is a route's path, around its one parameter if it has one. Matching it so takes a
+// third off the cost of a GET, against mux's regular expressions.
+type path struct {
+	before, after string
+	parameter     bool
 }
 
-func (a *API) endpoint(rt route) handler {
-	return func(w http.ResponseWriter, r *http.Request, id string) {
+func pathOf(template string) (p path) {
+	p.before, p.after, p.parameter = strings.Cut(template, "{")
+	_, p.after, _ = strings.Cut(p.after, "}")
+	return p
+}
+
+func (p path) id(r *http.Request) (id string, ok bool) {
+	id, starts := strings.CutPrefix(r.URL.Path, p.before)
+	id, ends := strings.CutSuffix(id, p.after)
+	return id, starts && ends && (id != "") == p.parameter && !strings.Contains(id, "/")
+}
+
+func (p path) matches(r *http.Request, _ *mux.RouteMatch) bool {
+	_, ok := p.id(r)
+	return ok
+}
+
+func (a *API) always(r *refusal) http.Handler {
+	return a.endpoint(route{handle: func(*call) (any, error) { return nil, r }}, path{})
+}
+
+func (a *API) endpoint(rt route, p path) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		id, _ := p.id(r)
 		c := &call{Request: r, id: id, body: []byte{}}
 		if r.Method != http.MethodGet {
 			var err error
@@ -132,7 +151,7 @@ func (a *API) endpoint(rt route) handler {
 		}
 		answer, err := a.serve(rt, c)
 		// Nothing is acknowledged, or even shown, before it is stored.
-		if err = errors.Join(err, a.courier.Sync()); err != nil {
+		if err = cmp.Or(a.courier.Sync(), err); err != nil {
 			refused := refusalOf(err)
 			write(w, refused.status, refused.body(c.now))
 			return
@@ -174,7 +193,19 @@ func (a *API) serve(rt route, c *call) (answer any, err error) {
 func write(w http.ResponseWriter, status int, body any) {
 	w.Header()["Content-Type"] = []string{"application/json"}
 	w.WriteHeader(status)
-	encoder := json.NewEncoder(w)
+	_, _ = w.Write(encode(body)) // the client has gone
+}
+
+// encoded is an answer that is already JSON.
+type encoded []byte
+
+func encode(body any) encoded {
+	if text, done := body.(encoded); done {
+		return text
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(body) // the client has gone
+	_ = encoder.Encode(body) // the views hold only what JSON can
+	return out.Bytes()
 }

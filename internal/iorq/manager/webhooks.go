@@ -60,11 +60,7 @@ func withSecrets(w *iorq.Webhook, now time.Time) *WebhookView {
 }
 
 // saoPaulo writes the two dates that come in local time, with no zone.
-func saoPaulo(t time.Time) string {
-	// RFC 3339 has a fast path in package time, which a layout of our own would miss.
-	text := t.In(clock.SaoPaulo()).Truncate(time.Microsecond).Add(time.Nanosecond).Format(time.RFC3339Nano)
-	return text[:len("2006-01-02T15:04:05.000000")]
-}
+func saoPaulo(t time.Time) string { return clock.Microseconds(t.In(clock.SaoPaulo())) }
 
 func utcOrNull(t time.Time) *string {
 	if t.IsZero() {
@@ -96,7 +92,24 @@ func (a *API) getWebhook(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return View(w, c.now), nil
+	key := shownKey{w.Version, c.now.Before(w.PreviousExpires)}
+	if last := a.shown[w]; last.text == nil || last.key != key {
+		a.shown[w] = shown{key, encode(View(w, c.now))}
+	}
+	return a.shown[w].text, nil
+}
+
+// shown is the last answer about a webhook. IORQ tells its clients to poll that route, and
+// encoding the answer again is half of what a call costs.
+type shown struct {
+	key  shownKey
+	text encoded
+}
+
+// shownKey is all that a webhook's view depends on.
+type shownKey struct {
+	version  int64
+	rotating bool
 }
 
 func (a *API) listWebhooks(c *call) (any, error) {
