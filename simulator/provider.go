@@ -96,8 +96,19 @@ func (p *Provider) recipe(eventType string, changes []Change) engine.Recipe {
 func (p *Provider) Emit(eventType string, changes ...Change) Event {
 	p.sim.t.Helper()
 	name := fmt.Sprint("event_", p.sim.runs.Add(1))
-	emitted := p.run(engine.Source{}, engine.Step{Emit: &engine.Emit{Recipe: p.recipe(eventType, changes), As: name}}).Emitted[0]
+	ran := p.run(engine.Source{}, engine.Step{Emit: &engine.Emit{Recipe: p.recipe(eventType, changes), As: name}})
+	if len(ran.Notes) > 0 && !p.hasDestination() {
+		p.sim.t.Fatalf("hooksim: %s; give Options a Receiver, or register a webhook first", ran.Notes[len(ran.Notes)-1])
+	}
+	emitted := ran.Emitted[0]
 	return Event{ID: emitted.ID, Ref: emitted.Ref, provider: p, name: name}
+}
+
+func (p *Provider) hasDestination() (has bool) {
+	p.sim.must(p.sim.server.Engine().Inspect(func(state engine.State) {
+		has = p == p.sim.QIDTVM && len(state.Agents) > 0 || p == p.sim.IORQ && len(state.Webhooks) > 0
+	}))
+	return has
 }
 
 // Request returns one signed request for a new event, and sends nothing. It can be given to

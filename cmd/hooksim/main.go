@@ -21,8 +21,9 @@ var version string
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)   // a second Ctrl-C kills at once
-	signal.Ignore(syscall.SIGPIPE) // a reader that has gone must not stop a server, or lose the reports
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+	// A reader that has gone must not stop a server, or lose the reports. Ignore would pass to child commands.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// On a heap this small the collector would run every few hundred requests. Memory that is
 	// never touched spaces it out, and is not resident.
 	ballast := make([]byte, 8<<20)

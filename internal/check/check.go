@@ -39,7 +39,7 @@ func AudienceOf(provider string, contract iorq.Contract) Audience {
 }
 
 func (a Audience) String() string {
-	return map[Audience]string{QI: "qidtvm", V2: "iorq v2", V1: "iorq v1", IORQ: "iorq", Everyone: "both", QI | V1: "qidtvm, iorq v1"}[a]
+	return map[Audience]string{QI: "qidtvm", V2: "iorq v2", V1: "iorq v1", IORQ: "iorq", Everyone: "both", QI | V1: "qidtvm, iorq v1", QI | V2: "qidtvm, iorq v2"}[a]
 }
 
 // Check is one thing that a receiver can get wrong.
@@ -122,8 +122,9 @@ func genuineChecks() []Check {
 			Rule: "A probe answers how many times the receiver has acted on the reference that it is asked about.",
 			Cost: "Until this holds, nothing can be said about duplicates or about the effects of forgeries.",
 			Fix: "Make the probe count bookings by that reference. If it does, the receiver answered 2xx without acting: " +
-				"check --secret, choose a type that it handles with --event, give it a real body with --sample, or the loan with --prepare.",
-			build: func(s *script) { s.booked(s.event(), "") },
+				"check --secret, choose a type that it handles with --event, give it a real body with --sample, or the loan with --prepare. " +
+				"A --run-id that it has seen before makes every event a duplicate.",
+			build: func(s *script) { s.booked(s.event()) },
 		},
 		{
 			ID: deadlineID, Title: "The answer comes well within the deadline", For: Everyone, Warn: Everyone,

@@ -22,7 +22,8 @@ const (
 
 	// burstSize fits in the listen queue of Python's single-threaded servers.
 	burstSize   = 5
-	burstRounds = 6
+	burstRounds = 10
+	hangUps     = 3
 	// hangUpPause stands for the 10 s, at least, that a real retry leaves for the first request to end.
 	hangUpPause = 150 * time.Millisecond
 )
@@ -120,13 +121,15 @@ func concurrencyChecks() []Check {
 			build: func(s *script) { bursts(s, func(name string) { s.effects(name, "", 1) }) },
 		},
 		{
-			ID: "dedupe.hang-up", Title: "An event survives the sender hanging up", For: Everyone, Probe: true, After: []string{retryID, "dedupe.concurrent"},
+			ID: "dedupe.hang-up", Title: "An event survives the sender hanging up", For: Everyone, Probe: true, After: []string{retryID, "dedupe.late", "dedupe.concurrent"},
 			Sent: "a genuine event on a connection that was closed at once, and then its retry",
 			Rule: "At its deadline the provider closes the connection, and retries later.", Cost: "The payment would be lost, or booked twice.",
 			Fix: "Store the key and do the work in one transaction, and do not let a closed connection stop it halfway.",
 			build: func(s *script) {
-				s.fault(engine.Fault{HangUp: 1})
-				name := s.emit(s.event())
+				emit := s.event()
+				emit.Count = hangUps
+				s.fault(engine.Fault{HangUp: hangUps})
+				name := s.emit(emit)
 				s.add(engine.Step{Pause: &engine.Pause{Duration: clock.Duration(hangUpPause)}})
 				s.idle()
 				s.effects(name, "", 1)
@@ -139,7 +142,7 @@ func concurrencyChecks() []Check {
 			build: func(s *script) {
 				emit := s.event()
 				emit.Count = 3
-				s.booked(emit, "")
+				s.booked(emit)
 			},
 		},
 		{

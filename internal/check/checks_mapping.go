@@ -42,7 +42,7 @@ func mappingChecks() []Check {
 			build: func(s *script) {
 				emit := s.event()
 				emit.ExtraFields = true
-				s.booked(emit, "")
+				s.booked(emit)
 			},
 		},
 		unwanted(Check{ID: otherTypesID, Title: "The provider's other event types get a 2xx", For: Everyone, Sent: "a genuine event of another type", build: otherTypes}),
@@ -193,7 +193,7 @@ func timeChecks() []Check {
 		Fix:  "Judge freshness by the signing time, never by the event's own date.",
 		build: func(s *script) {
 			s.Start = "-3d"
-			s.booked(s.event(), "")
+			s.booked(s.event())
 		},
 	}}
 }
@@ -208,7 +208,7 @@ func productionChecks() []Check {
 			build: func(s *script) {
 				emit := s.event(loanID())
 				emit.Count = 2
-				s.booked(emit, "")
+				s.booked(emit)
 			},
 		},
 		{
@@ -218,7 +218,7 @@ func productionChecks() []Check {
 			build: func(s *script) {
 				emit := s.event()
 				emit.Count = 2 // a missing header, taken as a key, drops only the second
-				s.booked(emit, "")
+				s.booked(emit)
 			},
 		},
 		{

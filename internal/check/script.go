@@ -91,11 +91,7 @@ func (s *script) accepted(emit engine.Emit, variant string) string {
 }
 
 // booked is accepted, and expects one effect too.
-func (s *script) booked(emit engine.Emit, variant string) string {
-	name := s.accepted(emit, variant)
-	s.effects(name, variant, 1)
-	return name
-}
+func (s *script) booked(emit engine.Emit) { s.effects(s.accepted(emit, ""), "", 1) }
 
 // forge sends a forgery of a new event, or of a held one.
 func (s *script) forge(kind courier.ForgeryKind, held string, by clock.Duration) string {

@@ -115,7 +115,7 @@ func (o *output) write() (err error) {
 
 // progress returns a bar of so many steps, or a spinner for -1, and a function that takes it away.
 // Off a terminal it draws nothing.
-func (in *invocation) progress(total int64, unit string) (set func(done int64), clear func()) {
+func (in *invocation) progress(total int64, unit string) (set func(done int64), remove func()) {
 	if !in.Progress || in.Quiet {
 		return func(int64) {}, func() {}
 	}

@@ -70,7 +70,7 @@ func (in *invocation) call(method, path string, body []byte, answer any) error {
 // triggerRemote emits into a running server, and shows the first attempts.
 func (in *invocation) triggerRemote(config engine.Config, provider string, recipe engine.Recipe) error {
 	for name := range in.sources.Given {
-		if !strings.Contains(" server set sample fund ref body "+reportFlags, " "+name+" ") {
+		if !slices.Contains(strings.Fields("server set sample fund ref body "+reportFlags), name) {
 			return in.Problem(name, "with --server, the server's own settings decide this; remove the flag")
 		}
 	}

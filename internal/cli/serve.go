@@ -131,13 +131,18 @@ func (in *invocation) banner(server *control.Server, base string) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "hooksim is serving at %s\n\n", base)
 	fmt.Fprintf(&out, "  Inspector   %s/\n  Clock       %s, %s\n  State       %s\n", base, state.Now.Format(time.RFC3339), pace, cmp.Or(string(in.State), "in memory"))
+	fmt.Fprintf(&out, "  OpenAPI     %s/_sim/openapi/iorq.yaml and control.yaml\n", base)
 	fmt.Fprintf(&out, "  IORQ        %s\n  Fund id     %s\n  Token       %s\n", config.IORQ.Environment, fund, token)
 	const mostShown = 20
 	for _, d := range state.Destinations[:min(len(state.Destinations), mostShown)] {
 		fmt.Fprintf(&out, "  Sends to    %s\n", words.Excerpt(fmt.Sprintf("%s %s %s %s", d.Provider, d.Name, d.URL, d.Status), 300))
 	}
-	fmt.Fprintf(&out, "\nRegister a webhook:\n\n  curl -X POST %s/api/webhook \\\n    -H 'Authorization: Bearer %s' \\\n    -H 'iorq-fund-id: %s' \\\n", base, token, fund)
+	curl := fmt.Sprintf("  curl %s/api/webhook \\\n    -H 'Authorization: Bearer %s' \\\n    -H 'iorq-fund-id: %s'", base, token, fund)
 	url := map[bool]string{false: "http://localhost:3000/webhooks/iorq", true: "https://api.example.test/webhooks/iorq"}[in.StrictURLs]
-	fmt.Fprintf(&out, "    -H 'Content-Type: application/json' \\\n    -d '{\"message_type\": \"LOAN_UPDATE\", \"webhook_url\": \"%s\"}'\n\n", url)
+	if slices.ContainsFunc(state.Destinations, func(d view.Destination) bool { return d.URL == url }) {
+		fmt.Fprintf(&out, "\nList your webhooks:\n\n%s\n\n", curl)
+	} else {
+		fmt.Fprintf(&out, "\nRegister a webhook:\n\n%s \\\n    -H 'Content-Type: application/json' \\\n    -d '{\"message_type\": \"LOAN_UPDATE\", \"webhook_url\": \"%s\"}'\n\n", curl, url)
+	}
 	fmt.Fprint(in.Stdout, out.String())
 }

@@ -41,7 +41,10 @@ func trigger(in *invocation) error {
 	if len(in.args) > 1 {
 		chosen = in.args[1]
 	}
-	provider, eventType, config, err := in.single(chosen, in.Server == "" && in.Print != "body")
+	if in.OnCommandLine("to") && !in.OnCommandLine("server") {
+		in.Server = ""
+	}
+	provider, eventType, config, err := in.single(chosen, in.Server == "" && in.Print == "")
 	if err != nil {
 		return err
 	}
@@ -97,6 +100,9 @@ func (in *invocation) print(config engine.Config, provider string, recipe engine
 	case in.Print == "body":
 		_, err = in.Stdout.Write(request.Body)
 	default:
+		if config.Target(provider).URL == "" {
+			fmt.Fprintln(in.Stderr, "There is no --to, so the request is for", request.URL)
+		}
 		_, err = fmt.Fprintln(in.Stdout, request.Curl())
 	}
 	return err

@@ -25,8 +25,10 @@ func (c *Clock) Now() time.Time {
 	if c.speed == 0 {
 		return c.at
 	}
-	gained := min(float64(time.Since(c.since))*c.speed, float64(MaxDuration))
-	return c.at.Add(time.Duration(gained)).Truncate(time.Microsecond)
+	// In microseconds, since a fast clock can gain more than a Duration holds.
+	gained := float64(time.Since(c.since).Nanoseconds()) / 1000 * c.speed
+	last := time.Date(LastYear, time.December, 31, 0, 0, 0, 0, time.UTC)
+	return time.UnixMicro(c.at.UnixMicro() + int64(min(gained, float64(last.UnixMicro()-c.at.UnixMicro())))).UTC()
 }
 
 // Speed returns the simulated seconds per real second; 0 means that only MoveTo moves the clock.
@@ -41,6 +43,9 @@ func (c *Clock) MoveTo(t time.Time) {
 
 // Until returns the real time that a running clock needs to reach t.
 func (c *Clock) Until(t time.Time) time.Duration {
+	if t.Year() >= LastYear { // where the clock stops
+		return MaxDuration
+	}
 	return time.Duration(min(float64(t.Sub(c.Now()))/c.speed, float64(MaxDuration)))
 }
 

@@ -14,15 +14,15 @@ import (
 	"github.com/hooksim/hooksim/internal/testkit"
 )
 
-func withInbox(t *testing.T, answer http.HandlerFunc) (engine.Config, *testkit.Inbox) {
+func withInbox(t *testing.T) (engine.Config, *testkit.Inbox) {
 	var config engine.Config
-	inbox := testkit.NewInbox(t, answer)
+	inbox := testkit.NewInbox(t, nil)
 	config.IORQ.URL, config.QIDTVM.URL = inbox.URL, inbox.URL
 	return config, inbox
 }
 
 func TestStepsAreAllCheckedBeforeAnyRuns(t *testing.T) {
-	config, inbox := withInbox(t, nil)
+	config, inbox := withInbox(t)
 	s := serve(t, config)
 	for steps, says := range map[string]string{
 		`[{"emit": "charge.issued"},` + "\n" + ` {"expect": {"delivers": 1}}]`: `body:2:26: unknown key "delivers" in expect; did you mean "deliveries"?`,
@@ -41,7 +41,7 @@ func TestStepsAreAllCheckedBeforeAnyRuns(t *testing.T) {
 }
 
 func TestAFailedExpectationSaysWhatWasDone(t *testing.T) {
-	config, _ := withInbox(t, nil)
+	config, _ := withInbox(t)
 	s := serve(t, config)
 	s.steps(`[{"emit": {"type": "charge.issued", "as": "charge"}}]`)
 	failed := s.must(http.StatusUnprocessableEntity, "POST", "/_sim/iorq/steps", `[{"advance": "1h"}, {"expect": {"event": "charge", "deliveries": 2}}, {"advance": "1h"}]`)
@@ -49,7 +49,7 @@ func TestAFailedExpectationSaysWhatWasDone(t *testing.T) {
 }
 
 func TestTheJournalFiltersAndPages(t *testing.T) {
-	config, inbox := withInbox(t, nil)
+	config, inbox := withInbox(t)
 	s := serve(t, config)
 	event := s.steps(`[{"fault": {"outage": 2, "with": 503}}, {"emit": {"type": "charge.issued", "as": "c", "ref": "L1"}}, {"advance": "idle"}, {"emit": "loan.approved"}]`).At("events[0].id")
 	s.must(http.StatusOK, "POST", "/_sim/qidtvm/steps", `[{"emit": "composition.status_change"}, {"forge": "alg_none"}]`)
@@ -68,7 +68,7 @@ func TestTheJournalFiltersAndPages(t *testing.T) {
 }
 
 func TestResetGoesBackToTheConfiguredStateWithFreshIds(t *testing.T) {
-	config, inbox := withInbox(t, nil)
+	config, inbox := withInbox(t)
 	s := serve(t, config)
 	s.register(inbox.URL+"2", `, "event_types": ["loan.*"]`)
 	s.steps(`[{"emit": "charge.issued"}, {"fault": {"to": "me", "outage": true}}, {"advance": "300d"}]`)
@@ -95,6 +95,9 @@ func TestOtherSitesAndUnknownHostsAreRefused(t *testing.T) {
 		s.must(tc.status, "GET", "/_sim/state", "", tc.header, tc.value)
 		s.must(tc.status, "POST", "/_sim/reset", "", tc.header, tc.value)
 	}
+	s.must(http.StatusOK, "GET", "/api/webhook", "", "Host", "manager.example")
+	rebound := testkit.Call(t, "POST", s.base+"/api/webhook", "", "Host", "rebound.example", "Origin", "http://rebound.example")
+	testkit.Equal(t, "a page under a rebound name", rebound.At("code"), "unknown_host")
 }
 
 func TestAReceiverMayCallTheAPIFromItsHandler(t *testing.T) {
@@ -165,7 +168,7 @@ func TestTrimmingKeepsWhatIsPendingOrReplayable(t *testing.T) {
 
 func TestASavedSessionRunsAgain(t *testing.T) {
 	for _, speed := range []float64{0, 1} {
-		config, inbox := withInbox(t, nil)
+		config, inbox := withInbox(t)
 		config.Speed = speed
 		s := serve(t, config)
 		s.must(http.StatusConflict, "GET", "/_sim/iorq/scenario", "")

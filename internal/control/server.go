@@ -4,7 +4,6 @@ package control
 
 import (
 	"cmp"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -91,7 +90,8 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if strings.HasPrefix(r.URL.Path, "/api/") {
+	// The management API answers to any name, unless a browser is calling: its tokens are no secret.
+	if strings.HasPrefix(r.URL.Path, "/api/") && (r.Header["Origin"] == nil || s.knownHost(r)) {
 		s.Engine().ManagementAPI().ServeHTTP(w, r)
 		return
 	}
@@ -141,16 +141,18 @@ func (s *Server) routes() http.Handler {
 	return router
 }
 
+// knownHost accepts an address, a name with one label as Compose gives, and an allowed host.
+func (s *Server) knownHost(r *http.Request) bool {
+	host := (&url.URL{Host: r.Host}).Hostname()
+	_, notIP := netip.ParseAddr(host)
+	return notIP == nil || !strings.Contains(host, ".") || s.Engine().Client().Guard.Allows(host)
+}
+
 // admit keeps out other sites' pages, which could otherwise send signed events through a
 // developer's browser: directly, or under a name of their own that resolves to this machine.
 func (s *Server) admit(r *http.Request) *problem {
-	host := r.Host
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	_, notIP := netip.ParseAddr(strings.Trim(host, "[]"))
-	if notIP != nil && strings.Contains(host, ".") && !s.Engine().Client().Guard.Allows(host) {
-		return refuse(http.StatusForbidden, "unknown_host", "hooksim does not answer to the name %.100q; start it with --allow-host", host)
+	if !s.knownHost(r) {
+		return refuse(http.StatusForbidden, "unknown_host", "hooksim does not answer to the name %.100q; start it with --allow-host", r.Host)
 	}
 	origin, err := url.Parse(r.Header.Get("Origin"))
 	foreignOrigin := r.Header.Get("Origin") != "" && (err != nil || origin.Host != r.Host)

@@ -18,7 +18,7 @@ var ErrClosed = errors.New("the simulator was reset or stopped")
 // waited, so that other clients' steady traffic cannot hold it for ever.
 const settleRounds = 16
 
-// Idle, as the duration of Advance, goes on until no retry is pending.
+// Idle is the duration of an Advance that goes on until no retry is pending.
 const Idle time.Duration = -1
 
 // Settle waits for the requests on their way, and for those that their handlers cause.

@@ -3,6 +3,7 @@ package courier
 import (
 	"bytes"
 	"context"
+	"regexp"
 	"time"
 
 	"github.com/hooksim/hooksim/internal/delivery"
@@ -13,19 +14,19 @@ type ForgeryKind string
 
 // The kinds that both providers have. Each provider adds its own.
 const (
-	NoSignature        ForgeryKind = "no_signature"
-	EmptySignature     ForgeryKind = "empty_signature"
-	WrongKey           ForgeryKind = "wrong_key"
-	EmptyKey           ForgeryKind = "empty_key"
-	AlteredBody        ForgeryKind = "altered_body"
-	PaddedBody         ForgeryKind = "padded_body"
+	NoSignature    ForgeryKind = "no_signature"
+	EmptySignature ForgeryKind = "empty_signature"
+	WrongKey       ForgeryKind = "wrong_key"
+	EmptyKey       ForgeryKind = "empty_key"
+	AlteredBody    ForgeryKind = "altered_body"
+
 	TruncatedSignature ForgeryKind = "truncated_signature"
 	GarbledSignature   ForgeryKind = "garbled_signature"
 )
 
 // ForgeryKinds lists the kinds that both providers have.
 func ForgeryKinds() []ForgeryKind {
-	return []ForgeryKind{NoSignature, EmptySignature, WrongKey, EmptyKey, AlteredBody, PaddedBody, TruncatedSignature, GarbledSignature}
+	return []ForgeryKind{NoSignature, EmptySignature, WrongKey, EmptyKey, AlteredBody, TruncatedSignature, GarbledSignature}
 }
 
 // Forgery is how a request is forged.
@@ -53,7 +54,7 @@ func (f Forgery) Signature(genuine string) (string, bool) {
 	case TruncatedSignature:
 		return genuine[:len(genuine)-20], true
 	case GarbledSignature:
-		return "%%% not-a-signature é", true
+		return "%%% not-a-signature", true
 	}
 	return genuine, f.Kind != NoSignature
 }
@@ -61,22 +62,17 @@ func (f Forgery) Signature(genuine string) (string, bool) {
 // Body returns the body to send, given the one that was signed. An altered body is as valid
 // as the signed one and has the same reference, so that only the signature can tell.
 func (f Forgery) Body(signed []byte) []byte {
-	switch f.Kind {
-	case PaddedBody:
-		return append(bytes.Clone(signed), ' ')
-	case AlteredBody:
-		altered := bytes.Clone(signed)
-		// The date of the envelope: its seconds are a value that every body has.
-		for _, key := range []string{`"webhook_datetime"`, `"occurred_at"`, `"event_timestamp"`} {
-			_, after, found := bytes.Cut(altered, []byte(key))
-			if at := bytes.IndexByte(after, 'T') + len("T00:00:0"); found && at < len(after) && after[at] >= '0' && after[at] <= '9' {
-				after[at] = '0' + (after[at]-'0'+1)%10
-				return altered
-			}
-		}
+	if f.Kind != AlteredBody {
+		return signed
+	}
+	altered := bytes.Clone(signed)
+	// It is the seconds of the first date that change, since every envelope has one.
+	date := regexp.MustCompile(`\dT\d\d:\d\d:\d\d`).FindIndex(altered)
+	if date == nil {
 		return append(altered, ' ')
 	}
-	return signed
+	altered[date[1]-1] ^= 1
+	return altered
 }
 
 // cosign returns the second signature that a forger could offer: that of another body, or none.

@@ -3,6 +3,7 @@ package delivery
 import (
 	"cmp"
 	"encoding/base64"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ func (r Request) Lines(u *url.URL, keepAlive bool) Headers {
 		password, _ := u.User.Password()
 		lines = append(lines, Header{"Authorization", "Basic " + base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password))})
 	}
-	if r.Method != "GET" {
+	if r.Method != http.MethodGet {
 		lines = append(lines, Header{"Content-Length", strconv.Itoa(len(r.Body))})
 	}
 	if !keepAlive {

@@ -127,9 +127,9 @@ func (c *checker) refuse(field any, format string, args ...any) {
 	c.Refuse(fmt.Sprintf(format, args...), field, c.step)
 }
 
-func (c *checker) only(provider string, given bool, field any, key string) {
-	if given && c.provider != provider {
-		c.refuse(field, "%s is for %s only; remove it", key, provider)
+func (c *checker) onlyIORQ(given bool, field any, key string) {
+	if given && c.provider != iorq.Name {
+		c.refuse(field, "%s is for iorq only; remove it", key)
 	}
 }
 

@@ -57,6 +57,13 @@ func (s *side) remember(name string, h *handle) {
 	}
 }
 
+// forgetTrimmed drops the names of facts that the history has dropped, once they are most of the names.
+func (s *side) forgetTrimmed(j *journal.Journal) {
+	if j.TrimmedFacts > 0 && len(s.named) > 2*len(j.AllFacts()) {
+		maps.DeleteFunc(s.named, func(_ string, h *handle) bool { return len(h.facts) > 0 && j.Fact(h.facts[0].ID) == nil })
+	}
+}
+
 // recall names a stored fact again, with the others that its step made.
 func (s *side) recall(fact *journal.Fact) {
 	if h := s.latest; h != nil && fact.Name != "" && h.label == fact.Name && h.facts[0].At.Equal(fact.At) {

@@ -41,7 +41,7 @@ const maxBytesPerStep = 1 << 30
 
 // check makes the body once, so that whatever can go wrong with it does so now.
 func (s *Recipe) check(c *checker) (size int) {
-	c.only(iorq.Name, s.MessageID != "", &s.MessageID, "message_id")
+	c.onlyIORQ(s.MessageID != "", &s.MessageID, "message_id")
 	if err := (delivery.Header{Name: iorq.IDHeader, Value: s.MessageID}).Check(); err != nil {
 		c.refuse(&s.MessageID, "%v", err)
 	}
@@ -176,12 +176,13 @@ func SampleFor(composer Composer, samples []*catalog.Sample, eventType string) *
 // the first of them, which firstAbout finds.
 func (r *run) compose(fact *journal.Fact, recipe *Recipe, audience []*courier.Endpoint, index int, firstAbout func(ref string) *journal.Fact) error {
 	ids := r.courier.IDs.Nth(fact.Seq)
-	fresh := catalog.Code(ids)
+	fresh, target := catalog.Code(ids), r.side.target
+	target.Fund = cmp.Or(string(recipe.FundID), fact.Fund, target.Fund)
 	var vars *variables
-	order, err := recipe.order(r.side, r.side.target, func(any) func(string) payload.Value {
+	order, err := recipe.order(r.side, target, func(any) func(string) payload.Value {
 		if vars == nil {
 			vars = r.variables(fact.At)
-			vars.index, vars.values.Ref, vars.values.Fund = index, fresh, cmp.Or(string(recipe.FundID), vars.values.Fund)
+			vars.index, vars.values.Ref, vars.values.Fund = index, fresh, target.Fund
 		}
 		return vars.get
 	})

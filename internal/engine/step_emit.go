@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hooksim/hooksim/internal/courier"
+	"github.com/hooksim/hooksim/internal/iorq"
 	"github.com/hooksim/hooksim/internal/journal"
 	"github.com/hooksim/hooksim/internal/probe"
 )
@@ -119,6 +120,7 @@ func (r *run) make(s *Emit) (*handle, error) {
 	}
 	return h, r.locked(func() error {
 		r.side.remember(s.As, h)
+		r.side.forgetTrimmed(r.courier.Journal)
 		return nil
 	})
 }
@@ -142,7 +144,7 @@ func (r *run) addFact(s *Emit, index int) (first firstSend, err error) {
 			keys = append(keys, audience[i].Key)
 		}
 	}
-	fact := r.courier.NewFact(r.side.name, "", "")
+	fact := r.courier.NewFact(r.side.name, "", r.usualFund(audience))
 	fact.Name, fact.Audience, fact.Held = s.As, keys, true
 	if err := r.compose(fact, &s.Recipe, audience, index, r.courier.Journal.FirstAbout); err != nil {
 		return first, err
@@ -163,6 +165,20 @@ func (r *run) addFact(s *Emit, index int) (first firstSend, err error) {
 		}
 	}
 	return first, nil
+}
+
+// usualFund is the fund of an event that names none. When no fund was chosen at all, and the
+// webhooks are all in one, that is the one meant.
+func (r *run) usualFund(audience []*courier.Endpoint) string {
+	fund := r.side.target.Fund
+	if r.side.name != iorq.Name || fund != iorq.DefaultFund || len(audience) == 0 {
+		return fund
+	}
+	theirs := r.iorq.Webhook(audience[0].Key).Fund
+	if slices.ContainsFunc(audience, func(e *courier.Endpoint) bool { return r.iorq.Webhook(e.Key).Fund != theirs }) {
+		return fund
+	}
+	return theirs
 }
 
 func (r *run) announce(fact *journal.Fact) {

@@ -44,8 +44,8 @@ func (s *Expect) aboutEvents() bool {
 
 func (s *Expect) check(c *checker) {
 	c.destination(&s.To)
-	c.only(iorq.Name, s.Webhook != nil, s.Webhook, "webhook")
-	c.only(iorq.Name, s.Signatures != 0, &s.Signatures, "signatures")
+	c.onlyIORQ(s.Webhook != nil, s.Webhook, "webhook")
+	c.onlyIORQ(s.Signatures != 0, &s.Signatures, "signatures")
 	c.routable((*string)(&s.Probe), &s.Probe)
 	if s.aboutEvents() || s.Event != "" {
 		if c.event(&s.Event) == namesRequests && (s.Attempts != nil || s.Outcome != "") {

@@ -40,7 +40,7 @@ func (s Fault) onEndpoint() bool {
 }
 
 func (s *Fault) check(c *checker) {
-	c.only(iorq.Name, s.API != "", &s.API, "api")
+	c.onlyIORQ(s.API != "", &s.API, "api")
 	if s.onEndpoint() || s.To != "" {
 		c.destination(&s.To)
 	}

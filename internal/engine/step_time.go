@@ -73,7 +73,7 @@ func (s *Hook) check(c *checker) {
 
 func (s *Hook) run(r *run) error {
 	r.hooked = true
-	if _, err := r.config.Hooks[string(*s)].Run(r.ctx, longestPause, nil, "HOOKSIM_HOOK="+string(*s)); err != nil {
+	if err := r.config.Hooks[string(*s)].RunHook(r.ctx, longestPause, "HOOKSIM_HOOK="+string(*s)); err != nil {
 		return fmt.Errorf("hook %s: %w", *s, err)
 	}
 	return r.locked(func() error {

@@ -84,7 +84,7 @@ func (s *Reactivate) run(r *run) error {
 	return (&Update{Operation: s.Operation, Status: iorq.Active}).run(r)
 }
 
-// ReceiversSecret, as the secret of a rotation, is the one that the webhook was declared with.
+// ReceiversSecret stands, in a rotation, for the secret that the webhook was declared with.
 const ReceiversSecret = "receiver"
 
 // Rotate gives a webhook a new secret.

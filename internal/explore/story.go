@@ -45,8 +45,11 @@ func (p part) isEvent() bool { return p.step.Emit != nil }
 func newStory(ctx context.Context, config engine.Config, source *scenario.Scenario) (*story, error) {
 	config.Setup = source.Setup
 	s := &story{source: source, setup: config.WithMe()}
-	s.setup.Agents = slices.DeleteFunc(slices.Clone(s.setup.Agents), func(a engine.Agent) bool { return len(a.Responds) > 0 || source.Provider == iorq.Name })
-	s.setup.Webhooks = slices.DeleteFunc(slices.Clone(s.setup.Webhooks), func(w engine.Webhook) bool { return len(w.Responds) > 0 || source.Provider != iorq.Name })
+	if source.Provider == iorq.Name {
+		s.setup.Agents, s.setup.Webhooks = nil, slices.DeleteFunc(slices.Clone(s.setup.Webhooks), func(w engine.Webhook) bool { return len(w.Responds) > 0 })
+	} else {
+		s.setup.Webhooks, s.setup.Agents = nil, slices.DeleteFunc(slices.Clone(s.setup.Agents), func(a engine.Agent) bool { return len(a.Responds) > 0 })
+	}
 	for _, step := range source.Steps {
 		if err := s.add(step.Inline()); err != nil {
 			return nil, err
@@ -78,7 +81,7 @@ func (s *story) add(step engine.Step) error {
 				return strict.Problem{Place: step.Place, Message: fmt.Sprintf("explore takes up to %d events; shorten the scenario", maxEvents)}
 			}
 			one := engine.Emit{Recipe: emit.Recipe, As: cmp.Or(emit.As, "event_"+strconv.Itoa(len(s.parts)+1)), To: emit.To}
-			if index > 1 {
+			if index > 1 && emit.As != "" {
 				one.As += "_" + strconv.Itoa(index)
 			}
 			one.To = slices.DeleteFunc(slices.Clone(one.To), func(name string) bool {

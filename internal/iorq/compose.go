@@ -13,9 +13,6 @@ import (
 	"github.com/hooksim/hooksim/internal/words"
 )
 
-// unknownLegacyType stands for a captured v1 status that the catalogue has no v2 type for.
-const unknownLegacyType = "loan.updated"
-
 func refPath() payload.Path { return payload.Keys("data", "loan", "originator_code") }
 
 // IsLegacy reports whether a body follows the v1 contract.
@@ -32,7 +29,7 @@ func (c Catalog) TypeOf(body payload.Value) string {
 	if at := slices.IndexFunc(c.All(), func(e Event) bool { return e.legacyStatus() == status }); at >= 0 {
 		return c.All()[at].Type
 	}
-	return unknownLegacyType
+	return DefaultEvent // the catalogue's v1 statuses are assumed, so a real one is seldom among them
 }
 
 // event returns the entry for an order. A type outside the catalogue needs the user's own
@@ -118,6 +115,8 @@ func fromSample(order catalog.Order) payload.Value {
 		case v.Kind != payload.String:
 		case key == "idempotency_key":
 			v.Text = order.IDs.With("key").UUID()
+		case (key == "fund_id" || key == "iorq_fund_id") && order.Fund != DefaultFund:
+			v.Text = order.Fund
 		case key == "originator_code":
 			v.Text = order.Ref
 		case key == "id" && uuid.Validate(v.Text) == nil:

@@ -89,15 +89,16 @@ func (s *Service) Message(fact *journal.Fact, to *courier.Endpoint) courier.Mess
 	w := s.byID[to.Key]
 	for _, d := range slices.Backward(fact.Deliveries) {
 		if d.To == w.Key {
-			return s.message(w, fact, d.ID)
+			return s.message(w, d)
 		}
 	}
-	return s.message(w, fact, s.eventID(fact, w))
+	return s.message(w, &journal.Delivery{ID: s.eventID(fact, w), Fact: fact})
 }
 
-func (s *Service) message(w *Webhook, fact *journal.Fact, id string) courier.Message {
-	if fact.Content.MessageID != "" && id == s.eventID(fact, w) {
-		id = fact.Content.MessageID
+func (s *Service) message(w *Webhook, d *journal.Delivery) courier.Message {
+	fact, id := d.Fact, d.ID
+	if d.ReplayOf == "" {
+		id = cmp.Or(fact.Content.MessageID, id)
 	}
 	return courier.Message{Fact: fact, To: &w.Endpoint, ID: id, Deadline: Deadline, Cosign: s.Cosign,
 		Sign: func(draft courier.Draft) (delivery.Headers, []byte) {
@@ -135,7 +136,7 @@ func headerSafe(v payload.Value) string {
 func (s *Service) job(w *Webhook, d *journal.Delivery) courier.Job {
 	return courier.Job{For: d, Run: func(at time.Time) {
 		suspensions := len(w.Suspensions)
-		s.courier.Deliver(s.message(w, d.Fact, d.ID), d, w.Attempts(), at, func(a *journal.Attempt) string { return s.conclude(w, d, a) })
+		s.courier.Deliver(s.message(w, d), d, w.Attempts(), at, func(a *journal.Attempt) string { return s.conclude(w, d, a) })
 		if len(w.Suspensions) > suspensions && d.Suspension == len(w.Suspensions) && w.Status == Suspended {
 			s.courier.Notef("webhook %s is SUSPENDED: %s", w.Name, w.Suspension().Reason)
 		}

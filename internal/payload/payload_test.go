@@ -89,7 +89,7 @@ func FuzzJSONKeepsItsMeaningInEveryStyle(f *testing.F) {
 				t.Errorf("%s: %q became %q", tweak, text, rendered)
 			}
 		}
-		testkit.Equal(t, "a literal, filled", v.Literal().Fill(func(name string) payload.Value { return payload.Str("FILLED") }).String(), v.String())
+		testkit.Equal(t, "a literal, filled", v.Literal().Fill(func(string) payload.Value { return payload.Str("FILLED") }).String(), v.String())
 	})
 }
 

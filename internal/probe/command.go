@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
 	"runtime"
 	"time"
@@ -39,22 +41,45 @@ func (Command) Schema() string { return `{"type":"string"}` }
 
 // Run runs the command with more variables, each "NAME=value", and returns its output.
 func (c Command) Run(ctx context.Context, limit time.Duration, input []byte, variables ...string) ([]byte, error) {
+	var stdout, stderr capped
+	if err := c.run(ctx, limit, variables, bytes.NewReader(input), &stdout, &stderr); err != nil {
+		return nil, fmt.Errorf("%w: %s", err, words.Excerpt(string(stderr), 200))
+	}
+	return stdout, nil
+}
+
+// RunHook is Run for a command that may leave a server behind. Its output goes to a file,
+// since that server would die of writing to a pipe that has been closed.
+func (c Command) RunHook(ctx context.Context, limit time.Duration, variables ...string) error {
+	output, err := os.CreateTemp("", "hooksim-hook-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(output.Name())
+	defer output.Close()
+	if err := c.run(ctx, limit, variables, nil, output, output); err != nil {
+		start, _ := io.ReadAll(io.NewSectionReader(output, 0, maxOutput)) // as much as can be read
+		return fmt.Errorf("%w: %s", err, words.Excerpt(string(start), 200))
+	}
+	return nil
+}
+
+func (c Command) run(ctx context.Context, limit time.Duration, variables []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	cmd := exec.CommandContext(ctx, "sh", "-c", string(c))
 	if runtime.GOOS == "windows" {
 		cmd = exec.CommandContext(ctx, "cmd", "/C", string(c))
 	}
-	var stdout, stderr capped
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.Env, cmd.WaitDelay = append(cmd.Environ(), variables...), pipeGrace
 	switch err := cmd.Run(); {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return nil, fmt.Errorf("the command did not end within %s", limit)
+		return fmt.Errorf("the command did not end within %s", limit)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return nil, fmt.Errorf("the command failed (%w): %s", err, words.Excerpt(string(stderr), 200))
+		return fmt.Errorf("the command failed (%w)", err)
 	}
-	return stdout, nil
+	return nil
 }
 
 // capped keeps the start of what is written to it.

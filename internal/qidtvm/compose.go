@@ -103,6 +103,14 @@ func withRef(body payload.Value, path payload.Path, order catalog.Order) (_ payl
 	if path == nil {
 		return body, fmt.Errorf("%s has no id to use as the reference; describe %s with --catalog, giving its ref", order.Sample.File, order.Type)
 	}
+	if order.Fund != DefaultFund {
+		body = body.Rewrite(func(key string, v payload.Value) payload.Value {
+			if key == "fund_class_key" {
+				return payload.Str(order.Fund)
+			}
+			return v
+		})
+	}
 	ref := order.Ref
 	if strings.HasSuffix(path[len(path)-1].Key, "_key") {
 		ref = order.Values(ref).Get("ref.uuid").Text

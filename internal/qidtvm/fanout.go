@@ -21,7 +21,9 @@ type round []*journal.Delivery
 
 // Publish readies a fact's first attempt.
 func (s *Service) Publish(fact *journal.Fact) {
-	if !s.open(fact, nil) {
+	if len(s.agents) == 0 {
+		s.courier.Notef("%s goes to nobody: there is no agent", fact.Type)
+	} else if !s.open(fact, nil) {
 		s.courier.Notef("%s goes to nobody: no agent has a role that gets this type", fact.Type)
 	}
 }

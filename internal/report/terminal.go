@@ -39,7 +39,7 @@ func (t *Terminal) Begin(name, origin string, start time.Time) {
 
 // Observe prints one line of the timeline.
 func (t *Terminal) Observe(e engine.Entry) {
-	if t.lines++; t.Quiet || t.lines > mostLines && !t.Verbose && e.Verdict == nil {
+	if t.lines++; t.Quiet || t.lines > mostLines && !t.Verbose && (e.Verdict == nil || e.Verdict.Outcome == engine.Passed) {
 		t.hidden++
 		return
 	}

@@ -50,10 +50,16 @@ func (s *Scenario) Validate(config engine.Config) error {
 	return engine.Validate(config, &s.Setup, s.Provider, s.Steps, engine.Source{})
 }
 
-// URLs returns where the destinations that it starts with listen.
+// URLs returns where its real destinations listen.
 func (s *Scenario) URLs(config engine.Config) (urls []string) {
 	config.Setup = s.Setup
-	for _, endpoint := range new(config.WithMe()).Endpoints(s.Provider) {
+	endpoints := new(config.WithMe()).Endpoints(s.Provider)
+	for _, step := range s.Steps {
+		if step.Register != nil {
+			endpoints = append(endpoints, &step.Register.Endpoint)
+		}
+	}
+	for _, endpoint := range endpoints {
 		if len(endpoint.Responds) == 0 {
 			urls = append(urls, cmp.Or(string(endpoint.URL), config.Target(s.Provider).URL))
 		}

@@ -134,7 +134,7 @@ func (t *To) UnmarshalText(text []byte) (err error) {
 // IsBuiltin reports whether the receiver is hooksim's own.
 func (t To) IsBuiltin() bool { return t == Builtin || t == BuiltinNaive }
 
-// Stdio, as a Path, is standard input or output.
+// Stdio is the Path of standard input or output.
 const Stdio Path = "-"
 
 // Path names a file. In the configuration file it is relative to that file.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -114,6 +115,9 @@ func inspect(path string, size int64) (err error) {
 		return damaged(err)
 	}
 	defer db.Close()
+	if err := checkMetaPages(path, db.Info().PageSize); err != nil {
+		return err
+	}
 	return db.View(func(tx *bolt.Tx) error {
 		if tx.Size() > size {
 			return damaged("it is cut short")
@@ -133,6 +137,25 @@ func inspect(path string, size int64) (err error) {
 			})
 		})
 	})
+}
+
+// checkMetaPages refuses a file with one bad meta page. bbolt would use the other in silence,
+// and that may be the one from before the last acknowledged write.
+func checkMetaPages(path string, pageSize int) error {
+	const pageHeader, fields = 16, 56 // bbolt's layout: the fields are followed by their FNV-1a sum
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for page := range 2 {
+		meta, sum := make([]byte, fields+8), fnv.New64a()
+		_, err := file.ReadAt(meta, int64(page*pageSize+pageHeader))
+		if sum.Write(meta[:fields]); err != nil || sum.Sum64() != binary.NativeEndian.Uint64(meta[fields:]) {
+			return damaged("one of its first two pages cannot be read")
+		}
+	}
+	return nil
 }
 
 func checkFormat(mark *bolt.Bucket) error {

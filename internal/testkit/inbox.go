@@ -79,7 +79,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%.3000s", part, text)
+			t.Errorf("%q is missing from:\n%.1200s", part, text)
 		}
 	}
 }
@@ -89,7 +89,7 @@ func Lacks(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if strings.Contains(text, part) {
-			t.Errorf("%q should not be in:\n%.3000s", part, text)
+			t.Errorf("%q should not be in:\n%.1200s", part, text)
 		}
 	}
 }
