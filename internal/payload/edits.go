@@ -76,6 +76,7 @@ func (edits *Edits) UnmarshalNode(d *strict.Decoder, n *yaml.Node) {
 		return
 	}
 	for _, pair := range d.Pairs(n) {
+		d.NeedValue(n, pair)
 		path, err := ParsePath(pair.Key.Value)
 		if err != nil {
 			d.Errorf(pair.Key, "%v", err)

@@ -24,6 +24,7 @@ func fromNode(d *strict.Decoder, n *yaml.Node) Value {
 	case yaml.MappingNode:
 		object := Obj()
 		for _, pair := range d.Pairs(n) {
+			d.NeedValue(n, pair)
 			object.Members = append(object.Members, Member{pair.Key.Value, fromNode(d, pair.Value)})
 		}
 		return object

@@ -67,6 +67,8 @@ func TestEachSlipGetsOneProblemWithPlaceCauseAndCure(t *testing.T) {
 		"expect: {status: 200, status: 204}":                     `4:27: key "status" is already given on line 4`,
 		"register: {name: x, url: 'https://api.example.test/a'}": `4:30: hooksim does not connect to api.example.test unless told to; pass --allow-host`,
 		"register: {name: x, probe_cmd: 'true'}":                 `4:36: a command cannot come from a scenario`,
+		"emit: {type: charge.issued, data: {amount: 10,50}}":     `4:51: "50" has no value; put a space after each colon, write 10.50`,
+		"emit: {type: charge.issued, set: {data.a:1}}":           `4:39: "data.a:1" has no value`,
 		"cutover: [loan.*]":                                      `4:14: sandbox already publishes every type as v2`,
 	} {
 		if got := problems(head + step); !strings.HasPrefix(got, "pay.yaml:"+want) || strings.Contains(got, "\n") {

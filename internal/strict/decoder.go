@@ -171,6 +171,14 @@ func (d *Decoder) merged(n *yaml.Node) (pairs []Pair) {
 	return pairs
 }
 
+// NeedValue refuses a key with nothing after it between braces, where any key is accepted.
+// That is how YAML reads {amount: 10,50} and {status:paid}, and a null would go out in silence.
+func (d *Decoder) NeedValue(mapping *yaml.Node, pair Pair) {
+	if mapping.Style&yaml.FlowStyle != 0 && IsNull(pair.Value) && pair.Value.Value == "" {
+		d.Errorf(pair.Key, "%.60q has no value; put a space after each colon, write 10.50 and not 10,50, put text with a comma in quotes, or write null", pair.Key.Value)
+	}
+}
+
 // IsNull reports whether n is null, ~ or nothing at all.
 func IsNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 

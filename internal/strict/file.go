@@ -115,6 +115,7 @@ func syntaxProblem(file string, text []byte, err error) Problem {
 	lines := strings.Split(string(text), "\n")
 	for _, slip := range []struct{ complaint, pattern, cure string }{
 		{"", `^ *(\t)`, "indent with spaces, not tabs"},
+		{"", "^(```)", "remove the Markdown fence around it"},
 		{"", `^[^#]*[:,\[-] *(\x{a0}|[“”‘’])`, "replace this typographic character with a plain space or quote"},
 		{"',' or", `^[^#]*[{\[][^#"']*(\$\{)`, `inside { } or [ ], put a variable in quotes: "${name}"`},
 		{"", `^[^#"']*[:,\[-] *(\*)[ ,\]\r]*$`, `put * in quotes: "*"`},
@@ -124,7 +125,7 @@ func syntaxProblem(file string, text []byte, err error) Problem {
 			continue
 		}
 		pattern := regexp.MustCompile(slip.pattern)
-		for n := max(line-1, 0); n < len(lines) && (line == 0 || n <= line+1); n++ {
+		for n := max(line-2, 0); n < len(lines) && (line == 0 || n <= line+1); n++ {
 			if at := pattern.FindStringSubmatchIndex(lines[n]); at != nil {
 				return Problem{Place{file, n + 1, 1 + utf8.RuneCountInString(lines[n][:at[2]])}, problem.Message + "; " + slip.cure}
 			}
