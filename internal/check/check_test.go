@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -88,15 +89,23 @@ func TestCorrectReceiversRaiseNoAlarmIn50Runs(t *testing.T) {
 	if testing.Short() {
 		runs = 2
 	}
-	each(t, receivers.Correct(), func(t *testing.T, v receivers.Variant, provider string) {
-		config := v.Start(t, provider)
-		for config.Seed = range int64(runs) {
-			result := run(t, config, check.Options{Provider: provider, Strict: true})
-			if _, text := findings(result); result.Count(engine.Passed) != len(result.Cases) {
-				t.Fatalf("seed %d: %s%s", config.Seed, result.Totals(), text)
-			}
+	var all sync.WaitGroup // a run is mostly waiting, so more go at once than t.Parallel allows
+	for _, v := range receivers.Correct() {
+		for _, provider := range v.Providers() {
+			config := v.Start(t, provider)
+			all.Go(func() {
+				t.Run(provider+" "+v.Name, func(t *testing.T) {
+					for config.Seed = range int64(runs) {
+						result := run(t, config, check.Options{Provider: provider, Strict: true})
+						if _, text := findings(result); result.Count(engine.Passed) != len(result.Cases) {
+							t.Fatalf("seed %d: %s%s", config.Seed, result.Totals(), text)
+						}
+					}
+				})
+			})
 		}
-	})
+	}
+	all.Wait()
 }
 
 func TestSubtleBugsAreLeftToExplore(t *testing.T) {
