@@ -205,6 +205,9 @@ func BenchmarkStored(b *testing.B) {
 			{"page", func(i int) {
 				testkit.Equal(b, "count", testkit.Call(b, "GET", bases[i]+events[i], "", auth...).At("count"), "10")
 			}},
+			{"page-by-date-with-no-match", func(i int) {
+				testkit.Equal(b, "count", testkit.Call(b, "GET", bases[i]+events[i]+"?date_from=2001-01-01T00:00:00Z&date_to=2001-01-02T00:00:00Z", "", auth...).At("count"), "0")
+			}},
 			{"inspector-page", func(i int) { testkit.Call(b, "GET", bases[i]+"/_sim/events?limit=50", "") }},
 			{"inspector-filter-with-no-match", func(i int) { testkit.Call(b, "GET", bases[i]+"/_sim/events?outcome=failed", "") }},
 			{"emit", func(i int) { testkit.Steps(b, bases[i], "iorq", `[{"emit": "installment.settled"}]`) }},
@@ -213,6 +216,19 @@ func BenchmarkStored(b *testing.B) {
 			b.Run(storage+"/"+op.name, func(b *testing.B) { reportTimes(b, turns(b, 40, func() { op.do(0) }, func() { op.do(1) })) })
 		}
 	}
+}
+
+// BenchmarkRestart times serve from exec to ready, on a state file of 100,000 delivered events.
+func BenchmarkRestart(b *testing.B) {
+	p := build(b)
+	url, _ := launch(b, p.bare, "serve")
+	args := []string{"serve", "--listen=127.0.0.1:0", "--quiet", "--to", url, "--state", filepath.Join(b.TempDir(), "state.db")}
+	base, cmd := launch(b, p.hooksim, args...)
+	testkit.Steps(b, base, "iorq", `[{"emit": {"type": "installment.settled", "count": 100000}}]`)
+	b.ReportMetric(turns(b, 1, func() {
+		testkit.Kill(cmd)
+		_, cmd = launch(b, p.hooksim, args...)
+	})[0], "s")
 }
 
 // BenchmarkScenarioSize compares a scenario of 10,000 events with one of 1,000.

@@ -2,10 +2,13 @@
 package saved
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Store keeps records, by kind and key, across restarts.
@@ -78,13 +81,22 @@ func (l *Log) Take() (changes []Change, undo func(), err error) {
 	}, nil
 }
 
-// Load decodes every record of a kind and hands it to use.
+// Load decodes every record of a kind, on all processors, and then hands each to use, in order.
 func Load[T any](store Store, kind string, use func(*T) error) error {
-	return store.Each(kind, func(value []byte) error {
-		record := new(T)
-		if err := json.Unmarshal(value, record); err != nil {
-			return fmt.Errorf("a record of kind %q cannot be read: %w", kind, err)
-		}
-		return use(record)
+	var records []*T
+	var decoding errgroup.Group
+	decoding.SetLimit(64)
+	err := store.Each(kind, func(value []byte) error {
+		record, text := new(T), bytes.Clone(value)
+		records = append(records, record)
+		decoding.Go(func() error { return json.Unmarshal(text, record) })
+		return nil
 	})
+	if err := decoding.Wait(); err != nil {
+		return fmt.Errorf("a record of kind %q cannot be read: %w", kind, err)
+	}
+	for i := 0; i < len(records) && err == nil; i++ {
+		err = use(records[i])
+	}
+	return err
 }
