@@ -218,3 +218,13 @@ func TestThePageDrawsOnePageOf100000Attempts(t *testing.T) {
 	p.until(fmt.Sprintf("%s.dataset.key !== %q", one("#list .item"), newest))
 	p.counts("#list .item", 50)
 }
+
+// Until the browser's next frame, the focus is still in a field of the dialog that has closed.
+func TestAKeyWorksRightAfterADialogCloses(t *testing.T) {
+	p := open(t, serve(t, builtin(t)))
+	p.sees("#welcome", "Emit an event")
+	p.press("a")
+	p.until(one("dialog[open] #advance-by"))
+	p.eval(`(` + one("#advance-by") + `.focus(), ` + one("dialog") + `.close(), document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "f", bubbles: true})))`)
+	p.until(one("dialog[open] #fault-kind"))
+}

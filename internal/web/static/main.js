@@ -59,7 +59,8 @@ const actions = [
 const keys = new Map([...actions.map(([key, , action]) => [key, action]), ["j", () => move(1)], ["k", () => move(-1)], ["/", () => $("filter-type").focus()]]);
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("select, textarea, input:not([type=checkbox])");
+  // A dialog that has just closed keeps the focus until the next frame.
+  const typing = event.target.matches("select, textarea, input:not([type=checkbox])") && !$("dialog").contains(event.target);
   const arrow = $("list").contains(event.target) && { ArrowDown: "j", ArrowUp: "k" }[event.key];
   const action = keys.get(arrow || event.key);
   if (!action || typing || $("dialog").open || event.ctrlKey || event.metaKey || event.altKey) return;
