@@ -19,6 +19,7 @@ import (
 	"github.com/hooksim/hooksim/internal/iorq"
 	"github.com/hooksim/hooksim/internal/loopback"
 	"github.com/hooksim/hooksim/internal/probe"
+	"github.com/hooksim/hooksim/internal/qidtvm"
 )
 
 // Options says what to simulate. The zero value is a simulator with no receiver.
@@ -126,7 +127,7 @@ func (r Receiver) aim(t T, config *engine.Config, provider string) error {
 func (r Receiver) check(provider string, target *engine.Target) error {
 	err := errors.Join(
 		new(engine.URL).UnmarshalText([]byte(r.URL)), new(engine.URL).UnmarshalText([]byte(r.PublicURL)),
-		engine.CheckSecret(provider, r.Secret), engine.CheckHeaders(provider, target.Headers), delivery.Header{Name: "AGENT-KEY", Value: r.AgentKey}.Check(),
+		engine.CheckSecret(provider, r.Secret), engine.CheckHeaders(provider, target.Headers), delivery.Header{Name: qidtvm.AgentKeyHeader, Value: r.AgentKey}.Check(),
 	)
 	if r.Fund != "" {
 		err = errors.Join(err, (*engine.Fund)(&target.Fund).UnmarshalText([]byte(r.Fund)))

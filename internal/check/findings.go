@@ -130,8 +130,13 @@ func (s *Suite) explain(c *report.Case, t *trial) {
 
 // word chooses the provider's half of each "{this|that}".
 func (s *Suite) word(text string) string {
-	return regexp.MustCompile(`\{([^{|}]*)\|([^{|}]*)\}`).ReplaceAllString(text, map[bool]string{true: "$1", false: "$2"}[s.audience == QI])
+	if s.audience == QI {
+		return alternatives.ReplaceAllString(text, "$1")
+	}
+	return alternatives.ReplaceAllString(text, "$2")
 }
+
+var alternatives = regexp.MustCompile(`\{([^{|}]*)\|([^{|}]*)\}`)
 
 func symptom(v *engine.Verdict) string {
 	forged := v.Attempt != nil && v.Attempt.Kind == journal.Forgery

@@ -90,7 +90,10 @@ func copyScenarios(in *invocation) error {
 			file = filepath.Join(file, path.Base(names[i])+".yaml")
 		}
 		if destination == string(settings.Stdio) {
-			_, err = fmt.Fprintf(in.Stdout, "%s%s", map[bool]string{true: "---\n"}[i > 0], text)
+			if i > 0 {
+				text = append([]byte("---\n"), text...)
+			}
+			_, err = in.Stdout.Write(text)
 		} else if err = createNew(file, text); errors.Is(err, fs.ErrExist) {
 			return fmt.Errorf("%s already exists; give another name, or remove it", file)
 		} else if err == nil {

@@ -138,8 +138,8 @@ func flagError(cmd *cobra.Command, err error) error {
 // provider returns the first argument, and refuses the flags that are for the other provider.
 func (in *invocation) provider() (string, error) {
 	provider := in.args[0]
-	if !slices.Contains(engine.Providers(), provider) {
-		return "", fmt.Errorf("unknown provider %.40q; %s", provider, words.Suggest(provider, engine.Providers()))
+	if err := engine.CheckProvider(provider); err != nil {
+		return "", err
 	}
 	for _, f := range settings.Flags() {
 		if f.Only != "" && f.Only != provider && in.OnCommandLine(f.Name) {
@@ -178,7 +178,11 @@ func (in *invocation) again(seed int64, without string, args ...string) string {
 }
 
 func masked(f settings.Flag, text string) string {
-	name, _, _ := strings.Cut(text, map[bool]string{true: "=", false: ":"}[f.Name == "var"])
+	separator := ":"
+	if f.Name == "var" {
+		separator = "="
+	}
+	name, _, _ := strings.Cut(text, separator)
 	variable := `"$` + words.Variable(name) + `"`
 	switch {
 	case f.Argument == "" && text == "true":

@@ -77,7 +77,10 @@ func (in *invocation) explore(out *output, config engine.Config, s *scenario.Sce
 		Summary: words.Count(outcome.Runs, "run") + " with faults all ended as the clean run did",
 	}
 	if status := engine.StatusOf(err); err != nil {
-		c.Outcome, c.Summary = map[bool]engine.Outcome{true: engine.Failed, false: report.Errored}[status == engine.Failure], report.Explain(err)
+		c.Outcome, c.Summary = report.Errored, report.Explain(err)
+		if status == engine.Failure {
+			c.Outcome = engine.Failed
+		}
 		return c, status
 	}
 	found := outcome.Found

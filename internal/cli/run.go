@@ -108,6 +108,10 @@ func (in *invocation) play(out *output, s *scenario.Scenario, config engine.Conf
 	c := report.FromResult(result, reproduce)
 	out.Cases = append(out.Cases, c)
 	out.Worsen(result.Status())
-	out.End(c, map[bool]string{true: s.Name}[out.Quiet])
+	label := ""
+	if out.Quiet {
+		label = s.Name
+	}
+	out.End(c, label)
 	return result
 }

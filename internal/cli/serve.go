@@ -138,7 +138,10 @@ func (in *invocation) banner(server *control.Server, base string) {
 		fmt.Fprintf(&out, "  Sends to    %s\n", words.Excerpt(fmt.Sprintf("%s %s %s %s", d.Provider, d.Name, d.URL, d.Status), 300))
 	}
 	curl := fmt.Sprintf("  curl %s/api/webhook \\\n    -H 'Authorization: Bearer %s' \\\n    -H 'iorq-fund-id: %s'", base, token, fund)
-	url := map[bool]string{false: "http://localhost:3000/webhooks/iorq", true: "https://api.example.test/webhooks/iorq"}[in.StrictURLs]
+	url := "http://localhost:3000/webhooks/iorq"
+	if in.StrictURLs {
+		url = "https://api.example.test/webhooks/iorq"
+	}
 	if slices.ContainsFunc(state.Destinations, func(d view.Destination) bool { return d.URL == url }) {
 		fmt.Fprintf(&out, "\nList your webhooks:\n\n%s\n\n", curl)
 	} else {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 
 	"github.com/gorilla/mux"
 	"gopkg.in/yaml.v3"
@@ -14,7 +13,6 @@ import (
 	"github.com/hooksim/hooksim/internal/engine"
 	"github.com/hooksim/hooksim/internal/payload"
 	"github.com/hooksim/hooksim/internal/strict"
-	"github.com/hooksim/hooksim/internal/words"
 )
 
 // bodyName stands for a request's body in the place of a problem.
@@ -103,8 +101,8 @@ func readQuery(r *http.Request, into any) error {
 
 func providerOf(r *http.Request) (string, error) {
 	provider := mux.Vars(r)["provider"]
-	if !slices.Contains(engine.Providers(), provider) {
-		return "", refuse(http.StatusNotFound, "not_found", "unknown provider %.40q; %s", provider, words.Suggest(provider, engine.Providers()))
+	if err := engine.CheckProvider(provider); err != nil {
+		return "", refuse(http.StatusNotFound, "not_found", "%v", err)
 	}
 	return provider, nil
 }

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hooksim/hooksim/internal/catalog"
@@ -13,10 +15,19 @@ import (
 	"github.com/hooksim/hooksim/internal/probe"
 	"github.com/hooksim/hooksim/internal/qidtvm"
 	"github.com/hooksim/hooksim/internal/saved"
+	"github.com/hooksim/hooksim/internal/words"
 )
 
 // Providers lists the providers' names.
 func Providers() []string { return []string{qidtvm.Name, iorq.Name} }
+
+// CheckProvider explains a name that is not a provider's.
+func CheckProvider(name string) error {
+	if !slices.Contains(Providers(), name) {
+		return fmt.Errorf("unknown provider %.40q; %s", name, words.Suggest(name, Providers()))
+	}
+	return nil
+}
 
 // Config is what an Engine is made from.
 type Config struct {

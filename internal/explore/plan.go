@@ -177,7 +177,10 @@ func (s *story) setupFor(p plan) engine.Setup {
 func (s *story) expect(out *script, p plan, oracle []answer) {
 	single := len(s.setup.Endpoints(s.source.Provider)) == 1
 	expectation := func(part part, to string) *engine.Expect {
-		return &engine.Expect{Event: part.step.Emit.As, To: map[bool]string{false: to}[single]}
+		if single {
+			return &engine.Expect{Event: part.step.Emit.As}
+		}
+		return &engine.Expect{Event: part.step.Emit.As, To: to}
 	}
 	comment, asked := "Every genuine delivery must be accepted.", map[string]bool{}
 	var probes []engine.Step

@@ -51,9 +51,6 @@ type Mark struct {
 	Fault   string       `json:"fault,omitempty"`
 }
 
-// Outcomes lists what OutcomeOf returns.
-func Outcomes() []string { return []string{"delivered", "pending", "failed", "stopped", "unsent"} }
-
 // OutcomeOf sums up a fact by its deliveries that no replay has replaced: the one that most needs attention.
 func OutcomeOf(f *journal.Fact) string {
 	for _, state := range [...]journal.State{journal.Failed, journal.Stopped, journal.Pending, journal.Delivered} {
